@@ -1,0 +1,1 @@
+//! Parts, landmarks, and the edges of the lids and lips.

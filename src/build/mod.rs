@@ -1,0 +1,1 @@
+//! Compiles rig text and a model into a rig.

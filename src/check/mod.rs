@@ -1,0 +1,1 @@
+//! Searches the poses of a rig for clashes.

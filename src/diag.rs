@@ -1,0 +1,175 @@
+//! Diagnostics as data: a message, the place in a text that it is about, and hints.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A text that diagnostics can point into.
+#[derive(Debug)]
+pub(crate) struct Source {
+    /// What messages call it.
+    pub name: String,
+    /// The folder that paths in the text are relative to.
+    pub folder: PathBuf,
+    pub text: String,
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone)]
+pub(crate) struct Span {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{:?}", self.source.name, self.range)
+    }
+}
+
+/// One error or warning. `Display` gives it as a compiler would, with the line that it is about.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    is_error: bool,
+    message: String,
+    span: Option<Span>,
+    hints: Vec<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn error(message: impl Into<String>) -> Self {
+        Self { is_error: true, message: message.into(), span: None, hints: Vec::new() }
+    }
+
+    pub(crate) fn warning(message: impl Into<String>) -> Self {
+        Self { is_error: false, ..Self::error(message) }
+    }
+
+    pub(crate) fn at(mut self, span: &Span) -> Self {
+        self.span = Some(span.clone());
+        self
+    }
+
+    /// Points at `span`, unless the diagnostic has a more exact place already.
+    pub(crate) fn or_at(self, span: &Span) -> Self {
+        if self.span.is_some() { self } else { self.at(span) }
+    }
+
+    pub(crate) fn help(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
+    }
+
+    /// "No `kind` is named `name`", with the nearest of the `known` names as the hint.
+    pub(crate) fn unknown<S: AsRef<str>>(kind: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
+        Self::error(format!("no {kind} is named `{name}`")).help(suggest(name, known))
+    }
+
+    /// The cause, in one line, without the place or the hints.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The file, line and column (both from 1), if the diagnostic is about a place in a text.
+    pub fn location(&self) -> Option<(&str, usize, usize)> {
+        let Span { source, range } = self.span.as_ref()?;
+        let before = source.text.get(..range.start)?;
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        Some((&source.name, before.matches('\n').count() + 1, line.chars().count() + 1))
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = if self.is_error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(&self.message));
+        if let Some(Span { source, range }) = &self.span {
+            let marked = AnnotationKind::Primary.span(range.clone());
+            group = group.element(Snippet::source(&source.text).path(&source.name).annotation(marked));
+        }
+        let group = group.elements(self.hints.iter().map(|hint| Level::HELP.message(hint)));
+        f.write_str(&Renderer::plain().render(&[group]))
+    }
+}
+
+/// Why a call failed: one or more [`Diagnostic`]s.
+#[derive(Clone)]
+pub struct Error {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    /// `Ok` if there are no `mistakes`. One that was met twice, as on both sides of a face, is told once.
+    pub(crate) fn from_all(mistakes: Vec<Diagnostic>) -> Result<()> {
+        let mut diagnostics: Vec<Diagnostic> = Vec::new();
+        for mistake in mistakes {
+            if !diagnostics.iter().any(|d| d.message == mistake.message && d.location() == mistake.location()) {
+                diagnostics.push(mistake);
+            }
+        }
+        diagnostics.sort_by(|a, b| a.location().cmp(&b.location()));
+        if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
+    }
+
+    /// Points every diagnostic that has no place yet at `span`.
+    pub(crate) fn or_at(self, span: &Span) -> Self {
+        Self { diagnostics: self.diagnostics.into_iter().map(|d| d.or_at(span)).collect() }
+    }
+
+    /// Every mistake that was found. Never empty.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostics: vec![diagnostic] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let texts: Vec<String> = self.diagnostics.iter().map(ToString::to_string).collect();
+        f.write_str(&texts.join("\n\n"))
+    }
+}
+
+// `main` prints a returned error with `Debug`, so make that the readable form too.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// "Did you mean" the nearest of the `known` names, or a list of them if none is near.
+pub(crate) fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
+    /// Less alike than this, a guess misleads more often than it helps.
+    const LEAST_LIKENESS: f64 = 0.55;
+    const MOST_LISTED: usize = 24;
+
+    let known: Vec<S> = known.into_iter().collect();
+    let fold = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
+    let likeness = |other: &S| strsim::normalized_damerau_levenshtein(&fold(name), &fold(other.as_ref()));
+    let best = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match best {
+        None => "there are none".into(),
+        Some(best) if likeness(best) >= LEAST_LIKENESS => format!("did you mean `{}`?", best.as_ref()),
+        Some(_) => {
+            let listed: Vec<_> = known.iter().take(MOST_LISTED).map(|k| format!("`{}`", k.as_ref())).collect();
+            let more = if known.len() > MOST_LISTED { " and more" } else { "" };
+            format!("choose from {}{more}", listed.join(", "))
+        }
+    }
+}

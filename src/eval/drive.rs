@@ -1,0 +1,151 @@
+//! Runs a rig's logic: control values in; bone transforms and target weights out.
+
+use glam::{Quat, Vec3};
+
+use crate::diag::Diagnostic;
+use crate::rig::{Eye, Gaze, Limit, Logic, Pose, Rig, Signal, Term, Transform};
+
+/// Everything that a caller can set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Inputs {
+    /// One per control.
+    pub controls: Vec<f32>,
+    pub gaze: Option<Gaze>,
+    /// Bones that something else poses. Correctives that read them still fire.
+    pub bones: Vec<(usize, Transform)>,
+    /// Signals held at a value, to show one shape by itself.
+    pub forced: Vec<(usize, f32)>,
+    /// Skips the limits, as a clip of one control must.
+    pub unlimited: bool,
+}
+
+impl Inputs {
+    pub fn rest(logic: &Logic) -> Self {
+        Self { controls: vec![0.0; logic.controls.len()], ..Self::default() }
+    }
+
+    pub fn of(logic: &Logic, pose: &Pose) -> Result<Self, Diagnostic> {
+        let mut inputs = Self::rest(logic);
+        inputs.apply(logic, pose)?;
+        Ok(inputs)
+    }
+
+    /// Sets a control, or every control of a group.
+    pub fn set(&mut self, logic: &Logic, name: &str, value: f32) -> Result<(), Diagnostic> {
+        for control in logic.controls_taking(name, value)? {
+            self.controls[control] = value;
+        }
+        Ok(())
+    }
+
+    /// Sets what `pose` names, and leaves the rest.
+    pub fn apply(&mut self, logic: &Logic, pose: &Pose) -> Result<(), Diagnostic> {
+        self.gaze = pose.gaze.or(self.gaze);
+        pose.controls.iter().try_for_each(|(name, &value)| self.set(logic, name, value))
+    }
+}
+
+/// What the logic makes of some [`Inputs`]. Its buffers are reused from one pose to the next.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State {
+    /// The control values after limits.
+    pub controls: Vec<f32>,
+    pub signals: Vec<f32>,
+    /// Each bone relative to its parent.
+    pub bones: Vec<Transform>,
+    /// One per target.
+    pub weights: Vec<f32>,
+}
+
+impl State {
+    pub fn new(rig: &Rig, inputs: &Inputs) -> Self {
+        let mut state = Self::default();
+        state.update(rig, inputs);
+        state
+    }
+
+    pub fn update(&mut self, rig: &Rig, inputs: &Inputs) {
+        let logic = &rig.logic;
+        self.controls.clone_from(&inputs.controls);
+        if !inputs.unlimited {
+            apply_limits(&logic.limits, &mut self.controls);
+        }
+        self.signals.clear();
+        for (index, signal) in logic.signals.iter().enumerate() {
+            let forced = inputs.forced.iter().find(|(s, _)| *s == index);
+            let value = forced.map_or_else(|| self.value_of(signal, rig, inputs), |&(_, value)| value);
+            self.signals.push(value);
+        }
+        self.bones.clear();
+        self.bones.extend((0..rig.bones.len()).map(|bone| pose_bone(rig, inputs, &self.signals, bone)));
+        self.weights.clear();
+        self.weights.extend(logic.weights.iter().map(|&signal| self.signals[signal]));
+    }
+
+    fn value_of(&self, signal: &Signal, rig: &Rig, inputs: &Inputs) -> f32 {
+        let read = |term: &Term| term.curve.at(self.signals[term.signal]);
+        let turn = |bone: usize| {
+            rig.bones[bone].rest.rotation.inverse() * pose_bone(rig, inputs, &self.signals, bone).rotation
+        };
+        match signal {
+            Signal::Control(control) => self.controls[*control],
+            Signal::Sum(terms) => terms.iter().map(read).fold(0.0, |sum, value| sum + value),
+            Signal::Product(terms) => terms.iter().map(read).product(),
+            Signal::Min(terms) => terms.iter().map(read).reduce(f32::min).unwrap_or(0.0),
+            Signal::Twist { bone, axis } => twist_degrees(turn(*bone), *axis),
+            Signal::Yaw { bone } => heading_degrees(turn(*bone) * Vec3::Z).0,
+            Signal::Pitch { bone } => heading_degrees(turn(*bone) * Vec3::Z).1,
+        }
+    }
+}
+
+fn apply_limits(limits: &[Limit], controls: &mut [f32]) {
+    for limit in limits {
+        let (control, by) = limit.controls();
+        let (value, by) = (controls[control], controls[by].max(0.0));
+        controls[control] = match limit {
+            Limit::AtMost { .. } => value.clamp(-by, by),
+            Limit::Fade { amount, .. } => value * (1.0 - amount * by),
+        };
+    }
+}
+
+/// A bone's transform, from those of its motions whose signals are known so far.
+fn pose_bone(rig: &Rig, inputs: &Inputs, signals: &[f32], bone: usize) -> Transform {
+    if let Some((_, transform)) = inputs.bones.iter().find(|(b, _)| *b == bone) {
+        return *transform;
+    }
+    let mut transform = rig.bones[bone].rest;
+    for motion in rig.logic.motions.iter().filter(|m| m.bone == bone) {
+        if let Some(&amount) = signals.get(motion.signal).filter(|&&amount| amount != 0.0) {
+            transform.translation += motion.shift * amount;
+            transform.rotation *= Quat::from_scaled_axis(motion.turn * amount.to_radians());
+        }
+    }
+    if let (Some(gaze), Some(eye)) = (inputs.gaze, rig.face.iter().flat_map(|f| &f.eyes).find(|e| e.bone == bone)) {
+        transform.rotation = rig.bones[bone].rest.rotation * aim(eye, gaze);
+    }
+    transform
+}
+
+/// The turn of an eye towards a gaze, as far as its range allows.
+fn aim(eye: &Eye, gaze: Gaze) -> Quat {
+    let (yaw, pitch) = match gaze {
+        Gaze::Angles { yaw, pitch } => (yaw, pitch),
+        Gaze::At(point) => heading_degrees((point - eye.centre).normalize_or(Vec3::Z)),
+    };
+    let yaw = yaw.max(-eye.range.right).min(eye.range.left);
+    let pitch = pitch.max(-eye.range.down).min(eye.range.up);
+    Quat::from_rotation_y(yaw.to_radians()) * Quat::from_rotation_x(-pitch.to_radians())
+}
+
+/// The yaw and pitch of a unit direction.
+fn heading_degrees(direction: Vec3) -> (f32, f32) {
+    (direction.x.atan2(direction.z).to_degrees(), direction.y.clamp(-1.0, 1.0).asin().to_degrees())
+}
+
+/// The twist of a swing-twist decomposition, which unlike an Euler channel does not depend on a rotation order.
+fn twist_degrees(turn: Quat, axis: Vec3) -> f32 {
+    let turn = if turn.w < 0.0 { -turn } else { turn };
+    (2.0 * turn.xyz().dot(axis).atan2(turn.w)).to_degrees()
+}

@@ -1,0 +1,7 @@
+//! Control values to posed vertices: limits, then drivers, then morphs, then linear blend skinning.
+
+mod deform;
+mod drive;
+
+pub(crate) use deform::{Posed, blend, morph, skin_matrices};
+pub(crate) use drive::{Inputs, State};

@@ -1,0 +1,1 @@
+//! Model files out: GLB and OBJ.

@@ -1,0 +1,162 @@
+//! Joins the vertices that an exporter split at seams.
+//!
+//! Position alone is not enough: shut lips and lids share positions and must stay apart. So two vertices are joined
+//! only where two open edges run along each other in opposite directions and the surface carries on across them.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::Model;
+
+/// Faces that meet with normals more opposed than this are two surfaces in contact, not one with a seam.
+const FOLDED_BACK: f32 = -0.9;
+
+/// The map between a model's vertices and the points of its welded surface.
+#[derive(Clone, Debug)]
+pub(crate) struct Weld {
+    /// For each vertex, its point.
+    pub point_of: Vec<u32>,
+    /// For each point, the first of its vertices.
+    pub vertex_of: Vec<u32>,
+    /// The model's triangles, in order, over points.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+struct OpenEdge {
+    from: u32,
+    to: u32,
+    normal: Vec3,
+    clear: bool,
+}
+
+impl Weld {
+    pub fn new(model: &Model) -> Self {
+        let mut sets = Sets::new(model.positions.len());
+        let mut first = HashMap::new();
+        for (vertex, source) in (0..).zip(&model.source_vertex) {
+            sets.join(*first.entry(source).or_insert(vertex), vertex);
+        }
+        let edges = open_edges(model, &mut sets);
+        for (a, b) in seams(model, &edges) {
+            sets.join(edges[a].from, edges[b].to);
+            sets.join(edges[a].to, edges[b].from);
+        }
+        let (point_of, vertex_of) = sets.numbered();
+        let triangles = model.triangles.iter().map(|t| t.map(|v| point_of[v as usize])).collect();
+        Self { point_of, vertex_of, triangles }
+    }
+
+    /// Per-vertex values as per-point values.
+    pub fn gather<T: Copy>(&self, per_vertex: &[T]) -> Vec<T> {
+        self.vertex_of.iter().map(|&v| per_vertex[v as usize]).collect()
+    }
+
+    /// Per-point values as per-vertex values.
+    pub fn scatter<T: Copy>(&self, per_point: &[T]) -> Vec<T> {
+        self.point_of.iter().map(|&p| per_point[p as usize]).collect()
+    }
+
+    /// The points of each connected piece of the surface.
+    pub fn islands(&self) -> Vec<Vec<u32>> {
+        let mut sets = Sets::new(self.vertex_of.len());
+        for &[a, b, c] in &self.triangles {
+            sets.join(a, b);
+            sets.join(a, c);
+        }
+        let (island_of, firsts) = sets.numbered();
+        let mut islands = vec![Vec::new(); firsts.len()];
+        for (point, island) in (0..).zip(island_of) {
+            islands[island as usize].push(point);
+        }
+        islands
+    }
+}
+
+/// The edges that no other triangle runs back along.
+fn open_edges(model: &Model, sets: &mut Sets) -> Vec<OpenEdge> {
+    let triangles: Vec<[u32; 3]> = model.triangles.iter().map(|t| t.map(|v| sets.find(v))).collect();
+    let sides = |&[a, b, c]: &[u32; 3]| [(a, b), (b, c), (c, a)];
+    let mut all: Vec<(u32, u32)> = triangles.iter().flat_map(sides).collect();
+    all.sort_unstable();
+    let mut open = Vec::new();
+    for piece in &model.pieces {
+        for triangle in &triangles[piece.triangles.clone()] {
+            let [a, b, c] = triangle.map(|v| model.positions[v as usize]);
+            let (normal, clear) = ((b - a).cross(c - a).normalize_or_zero(), model.is_clear(piece));
+            let unpaired = sides(triangle).into_iter().filter(|&(from, to)| all.binary_search(&(to, from)).is_err());
+            open.extend(unpaired.map(|(from, to)| OpenEdge { from, to, normal, clear }));
+        }
+    }
+    open
+}
+
+/// Pairs up open edges that coincide. Where more than two do, the smoothest and most alike pair wins.
+fn seams(model: &Model, edges: &[OpenEdge]) -> Vec<(usize, usize)> {
+    /// Where many faces share an edge, it is no seam, and pairing them all would take quadratic time.
+    const MOST_AT_ONE_EDGE: usize = 8;
+
+    // Adding zero turns -0.0 into 0.0.
+    let key = |v: u32| (model.positions[v as usize] + 0.0).to_array().map(f32::to_bits);
+    let mut at: HashMap<_, Vec<usize>> = HashMap::new();
+    for (index, edge) in edges.iter().enumerate() {
+        at.entry((key(edge.from), key(edge.to))).or_default().push(index);
+    }
+    let mut pairs = Vec::new();
+    for (a, edge) in edges.iter().enumerate() {
+        let opposite = at.get(&(key(edge.to), key(edge.from))).into_iter().flatten();
+        for &b in opposite.take(MOST_AT_ONE_EDGE).filter(|&&b| b > a) {
+            let smoothness = edge.normal.dot(edges[b].normal);
+            if smoothness > FOLDED_BACK {
+                pairs.push((smoothness + if edge.clear == edges[b].clear { 2.0 } else { 0.0 }, a, b));
+            }
+        }
+    }
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut taken = vec![false; edges.len()];
+    let mut seams = Vec::new();
+    for (_, a, b) in pairs {
+        if !taken[a] && !taken[b] {
+            (taken[a], taken[b]) = (true, true);
+            seams.push((a, b));
+        }
+    }
+    seams
+}
+
+/// Union-find in which the lowest member stands for each set.
+struct Sets(Vec<u32>);
+
+impl Sets {
+    fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    fn find(&mut self, mut member: u32) -> u32 {
+        while self.0[member as usize] != member {
+            self.0[member as usize] = self.0[self.0[member as usize] as usize];
+            member = self.0[member as usize];
+        }
+        member
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b) as usize] = a.min(b);
+    }
+
+    /// The number of each member's set, and the lowest member of each set.
+    fn numbered(mut self) -> (Vec<u32>, Vec<u32>) {
+        let (mut set_of, mut firsts) = (Vec::with_capacity(self.0.len()), Vec::new());
+        for member in 0..self.0.len() as u32 {
+            let first = self.find(member);
+            if first == member {
+                set_of.push(firsts.len() as u32);
+                firsts.push(member);
+            } else {
+                set_of.push(set_of[first as usize]);
+            }
+        }
+        (set_of, firsts)
+    }
+}

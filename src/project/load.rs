@@ -1,0 +1,1 @@
+//! Turns an input into a rig.

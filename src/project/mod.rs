@@ -1,0 +1,3 @@
+//! The library's front door: one function per command.
+
+mod load;

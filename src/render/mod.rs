@@ -1,0 +1,1 @@
+//! Pictures of a rig, drawn on the CPU.

@@ -1,0 +1,38 @@
+//! Piecewise-linear curves, the one kind of function that rig logic uses.
+
+use serde::{Deserialize, Serialize};
+
+/// Straight lines through `[x, y]` keys, level beyond the ends. With no keys, `y = x`.
+///
+/// The keys' `x` strictly increase.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Curve(pub Vec<[f32; 2]>);
+
+impl Curve {
+    /// 0 at `from` and 1 at `to`, whichever is the greater.
+    pub fn ramp(from: f32, to: f32) -> Self {
+        Self::through([[from, 0.0], [to, 1.0]])
+    }
+
+    /// The curve through `keys`, which may come in any order.
+    pub fn through(keys: impl IntoIterator<Item = [f32; 2]>) -> Self {
+        let mut keys: Vec<[f32; 2]> = keys.into_iter().collect();
+        keys.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        keys.dedup_by_key(|key| key[0]);
+        Self(keys)
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn at(&self, x: f32) -> f32 {
+        let next = self.0.partition_point(|key| key[0] <= x);
+        match (next.checked_sub(1).map(|i| self.0[i]), self.0.get(next)) {
+            (Some([x0, y0]), Some([x1, y1])) => y0 + (y1 - y0) * ((x - x0) / (x1 - x0)),
+            (Some([_, y]), None) | (None, Some(&[_, y])) => y,
+            (None, None) => x,
+        }
+    }
+}

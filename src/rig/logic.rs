@@ -1,0 +1,197 @@
+//! What turns control values into bone transforms and target weights.
+//!
+//! These types are stored in built GLBs as they serialise, so their keys are part of the file format.
+
+use glam::Vec3;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Curve, Sheet};
+use crate::diag::Diagnostic;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Logic {
+    pub controls: Vec<Control>,
+    /// Names that set several controls at once, as `blink` sets `blinkLeft` and `blinkRight`.
+    pub groups: IndexMap<String, Vec<usize>>,
+    pub boxes: Vec<ControlBox>,
+    /// Applied to the control values in this order.
+    pub limits: Vec<Limit>,
+    /// Each reads only signals before it.
+    pub signals: Vec<Signal>,
+    /// For each target, the signal that is its weight.
+    pub weights: Vec<usize>,
+    /// A bone's motions apply in this order.
+    pub motions: Vec<Motion>,
+    pub shapes: Vec<Shape>,
+    pub poses: IndexMap<String, Pose>,
+    pub sheets: IndexMap<String, Sheet>,
+    pub check: CheckSettings,
+}
+
+/// One number that an animator sets. It rests at 0; `min` is 0 or -1, and `max` is 0 or 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Control {
+    pub name: String,
+    pub min: f32,
+    pub max: f32,
+}
+
+/// Two controls that a board shows as one handle in a square.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ControlBox {
+    pub name: String,
+    pub x: usize,
+    pub y: usize,
+}
+
+/// Both kinds act on how far `control` is from rest, and read only the positive travel of `by`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Limit {
+    /// `control` goes no further than `by` has.
+    AtMost { control: usize, by: usize },
+    /// `control` is multiplied by `1 - amount * by`.
+    Fade { control: usize, by: usize, amount: f32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Signal {
+    /// A control's value, after limits.
+    Control(usize),
+    Sum(Vec<Term>),
+    Product(Vec<Term>),
+    Min(Vec<Term>),
+    /// Degrees that a bone has turned from rest about a unit axis, whatever else it has done.
+    /// Like the next two, it comes after every signal that turns the bone.
+    Twist {
+        bone: usize,
+        axis: Vec3,
+    },
+    /// Degrees that a bone's +Z has turned from rest to the character's left.
+    Yaw {
+        bone: usize,
+    },
+    /// Degrees that a bone's +Z has turned up from rest.
+    Pitch {
+        bone: usize,
+    },
+}
+
+/// A signal, read through a curve.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Term {
+    pub signal: usize,
+    #[serde(default, skip_serializing_if = "Curve::is_identity")]
+    pub curve: Curve,
+}
+
+/// What a bone does for each unit of a signal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Motion {
+    pub bone: usize,
+    pub signal: usize,
+    /// The axis times the degrees. It multiplies the bone's rotation on the right, as an additive clip does.
+    pub turn: Vec3,
+    /// Metres, in the parent's space.
+    pub shift: Vec3,
+}
+
+/// A shape or a corrective, as a person knows it. With its in-betweens it may be several targets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Shape {
+    pub name: String,
+    /// At 1, this signal gives the shape in full.
+    pub signal: usize,
+    /// The pose that it was made on, and so the one to look at it in.
+    pub on: Pose,
+    pub corrective: bool,
+}
+
+/// Control values by name. Those left out are at rest.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pose {
+    pub controls: IndexMap<String, f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gaze: Option<Gaze>,
+}
+
+/// Aims the eyes, in place of whatever the controls do to them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Gaze {
+    /// Degrees to the character's left, and up.
+    Angles { yaw: f32, pitch: f32 },
+    /// A point in the model's space.
+    At(Vec3),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CheckSettings {
+    /// The controls that must shut the left and the right eye at 1.
+    pub blink: [Option<usize>; 2],
+    pub allow: Vec<Waiver>,
+}
+
+/// Findings of `rule` in poses that use all of `with` are intended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Waiver {
+    pub rule: String,
+    /// Names of controls, groups, shapes or poses.
+    pub with: Vec<String>,
+    pub why: String,
+}
+
+impl Signal {
+    pub fn terms(&self) -> &[Term] {
+        match self {
+            Self::Sum(terms) | Self::Product(terms) | Self::Min(terms) => terms,
+            _ => &[],
+        }
+    }
+
+    /// The bone whose rotation this signal reads.
+    pub fn sensed_bone(&self) -> Option<usize> {
+        match *self {
+            Self::Twist { bone, .. } | Self::Yaw { bone } | Self::Pitch { bone } => Some(bone),
+            _ => None,
+        }
+    }
+}
+
+impl Limit {
+    /// The control that is limited, and the one that limits it.
+    pub fn controls(&self) -> (usize, usize) {
+        let (Self::AtMost { control, by } | Self::Fade { control, by, .. }) = *self;
+        (control, by)
+    }
+}
+
+impl Logic {
+    /// The controls that `name` sets: one, or all of a group.
+    pub fn controls_named(&self, name: &str) -> Result<Vec<usize>, Diagnostic> {
+        if let Some(control) = self.controls.iter().position(|c| c.name == name) {
+            return Ok(vec![control]);
+        }
+        if let Some(found) = self.boxes.iter().find(|b| b.name == name) {
+            let [x, y] = [found.x, found.y].map(|c| &self.controls[c].name);
+            let error = Diagnostic::error(format!("`{name}` is a box, which has two values"));
+            return Err(error.help(format!("name one of its axes, `{x}` or `{y}`")));
+        }
+        let known = self.controls.iter().map(|c| &c.name).chain(self.groups.keys());
+        self.groups.get(name).cloned().ok_or_else(|| Diagnostic::unknown("control", name, known))
+    }
+
+    /// The controls that `name` sets, if `value` is within their travel.
+    pub fn controls_taking(&self, name: &str, value: f32) -> Result<Vec<usize>, Diagnostic> {
+        let controls = self.controls_named(name)?;
+        match controls.iter().map(|&c| &self.controls[c]).find(|c| !(c.min..=c.max).contains(&value)) {
+            Some(Control { min, max, .. }) => {
+                Err(Diagnostic::error(format!("`{name}` cannot be {value}"))
+                    .help(format!("it runs from {min} to {max}")))
+            }
+            None => Ok(controls),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Checks a rig that came from a file, so that everything after can trust its indices.

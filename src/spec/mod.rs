@@ -1,0 +1,1 @@
+//! Rig text: parsing, layering and validation.
