@@ -1,9 +1,11 @@
 //! A model as an engine draws it: one vertex list, split at seams, in pieces with one material each.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
+use serde_json::Value;
 
 /// Importers guarantee that every number is finite and every index is in range.
 #[derive(Clone, Debug, Default)]
@@ -22,10 +24,23 @@ pub(crate) struct Model {
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
     /// For each vertex, its number in the source file: the `v` line of an OBJ, from 0, which several vertices share
-    /// at a seam; in a glTF, its own index. Sculpts and posed OBJs are in this order.
+    /// at a seam; in a glTF, its place among the file's positions. Sculpts and posed OBJs are in this order.
     pub source_vertex: Vec<u32>,
     /// How many vertices the source file has, with those that no face uses.
     pub source_count: usize,
+    pub carried: Carried,
+}
+
+/// What a glTF source holds that only export needs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Carried {
+    /// Textures and samplers, as written. Like images, they keep their indices, which unknown extensions may hold.
+    pub textures: Vec<Value>,
+    pub samplers: Vec<Value>,
+    pub required_extensions: Vec<String>,
+    pub copyright: Option<String>,
+    /// What the source holds that a model does not, in words, so that export can say what it leaves out.
+    pub left_out: Vec<String>,
 }
 
 /// A run of vertices and of the triangles that use them: a glTF primitive.
@@ -38,6 +53,19 @@ pub(crate) struct Piece {
     pub material: Option<usize>,
     pub has_uvs: bool,
     pub has_colors: bool,
+    /// A unit direction and a handedness for each of its vertices, or empty.
+    pub tangents: Vec<Vec4>,
+    pub attributes: Vec<Attribute>,
+}
+
+/// Vertex data that no pose changes and only export needs, such as a second set of UVs.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Attribute {
+    /// As glTF spells it: `TEXCOORD_1`.
+    pub name: String,
+    /// Numbers per vertex, 1 to 4.
+    pub width: usize,
+    pub values: Vec<f32>,
 }
 
 /// What our renderer needs of a material.
@@ -50,6 +78,15 @@ pub(crate) struct Material {
     pub color_image: Option<usize>,
     pub alpha: Alpha,
     pub roughness: f32,
+    /// The whole glTF material, if it came from one. Export writes this in place of the fields above.
+    pub definition: Option<Value>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        let (name, color) = (String::new(), Vec4::ONE);
+        Self { name, color, color_image: None, alpha: Alpha::Opaque, roughness: 1.0, definition: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +113,21 @@ impl Model {
         for normal in &mut self.normals {
             *normal = by.transform_vector3(*normal).normalize_or(Vec3::Z);
         }
+        for tangent in self.pieces.iter_mut().flat_map(|piece| &mut piece.tangents) {
+            *tangent = by.transform_vector3(tangent.truncate()).normalize_or(Vec3::X).extend(tangent.w);
+        }
+    }
+
+    /// The glTF extensions that its materials, textures and samplers use.
+    pub fn extensions(&self) -> BTreeSet<&str> {
+        let definitions = self.materials.iter().filter_map(|material| material.definition.as_ref());
+        let mut unread: Vec<&Value> = definitions.chain(&self.carried.textures).chain(&self.carried.samplers).collect();
+        let mut names = BTreeSet::new();
+        while let Some(value) = unread.pop() {
+            names.extend(value["extensions"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()));
+            unread.extend(value.as_object().into_iter().flatten().filter(|(key, _)| *key != "extras").map(|(_, v)| v));
+        }
+        names
     }
 
     /// Whether a piece is mostly see-through, as a cornea or a tear film is, so that it hides nothing.
