@@ -1,1 +1,85 @@
-//! Model files in: glTF, GLB and OBJ.
+//! Model files to rigs. Whatever a file holds, the result is a valid rig or an error that names the cause.
+
+mod files;
+mod gltf;
+mod obj;
+mod plain;
+
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+
+use crate::diag::{Diagnostic, Result};
+use crate::rig::Rig;
+use files::Reader;
+pub(crate) use plain::unique_name;
+
+/// A film-quality head has some 100,000 vertices, and a raw scan a few million.
+const MOST_VERTICES: usize = 8_000_000;
+/// A closed surface has two triangles for each vertex.
+const MOST_TRIANGLES: usize = 2 * MOST_VERTICES;
+
+/// Why a file cannot be read, as the end of a sentence that has named the file.
+type Cause = String;
+
+pub(crate) struct Imported {
+    /// In the file's own units and axes.
+    pub rig: Rig,
+    /// Whether the file carries our rig logic.
+    pub built: bool,
+    pub warnings: Vec<Diagnostic>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+/// Reads a glTF, GLB or OBJ file.
+pub(crate) fn read(path: &Path) -> Result<Imported> {
+    parse(path, &files::read(path).map_err(|cause| failure(path, &cause))?)
+}
+
+/// Reads `bytes` as if they were the file at `path`.
+pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Imported> {
+    let mut reader = Reader::new(path);
+    let read = match Format::of(path, bytes)? {
+        Format::Gltf => gltf::read(bytes, &mut reader),
+        Format::Obj => obj::read(bytes, &mut reader).map(|model| (plain::rigid_rig(model), false)),
+    };
+    let (rig, built) = read.map_err(|cause| failure(path, &cause))?;
+    rig.validate().map_err(|cause| failure(path, &cause))?;
+    Ok(Imported { rig, built, warnings: reader.warnings, files: reader.files })
+}
+
+/// The `v` lines of an OBJ, in order, whatever its faces are.
+pub(crate) fn read_points(path: &Path) -> Result<Vec<Vec3>> {
+    Ok(files::read(path).and_then(|bytes| obj::points(&bytes)).map_err(|cause| failure(path, &cause))?)
+}
+
+fn failure(path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
+}
+
+enum Format {
+    Gltf,
+    Obj,
+}
+
+impl Format {
+    /// Goes by the contents where they tell, and otherwise by the name.
+    fn of(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let refuse = |cause: &str| Err(failure(path, cause).help("export the model as glTF, GLB or OBJ"));
+        match extension.as_str() {
+            _ if bytes.is_empty() => Err(failure(path, "the file is empty")),
+            _ if bytes.starts_with(b"glTF") => Ok(Self::Gltf),
+            _ if bytes.starts_with(b"version https://git-lfs") => {
+                Err(failure(path, "it is a Git LFS pointer, not the model").help("run `git lfs pull`"))
+            }
+            "fbx" => refuse("FBX is not supported"),
+            "ply" => refuse("PLY is not supported"),
+            "glb" | "vrm" => Err(failure(path, "it does not start as a GLB does")),
+            "gltf" => Ok(Self::Gltf),
+            "obj" => Ok(Self::Obj),
+            _ => refuse("it is not a kind of model file that is supported"),
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod curve;
 mod face;
 mod logic;
 mod sheet;
+mod stored;
 mod validate;
 
 use glam::{Affine3A, Quat, Vec3};
@@ -12,6 +13,7 @@ pub(crate) use curve::Curve;
 pub(crate) use face::*;
 pub(crate) use logic::*;
 pub(crate) use sheet::*;
+pub(crate) use stored::Stored;
 
 use crate::mesh::Model;
 

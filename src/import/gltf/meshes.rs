@@ -1,0 +1,151 @@
+//! Every shown mesh, gathered into one model.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Vec3};
+
+use super::accessor::Decoder;
+use super::primitive::{Vertices, triangles};
+use super::scene::Tree;
+use super::schema::{Mesh, Primitive, item};
+use super::skeleton::Skeleton;
+use super::targets::Targets;
+use crate::import::files::Reader;
+use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES};
+use crate::mesh::{Model, Piece, Weld, smooth_normals};
+use crate::rig::Influences;
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub model: Model,
+    pub influences: Vec<Influences>,
+    pub targets: Targets,
+}
+
+/// A mesh where one node puts it.
+struct Instance<'a> {
+    decoder: &'a Decoder<'a>,
+    tree: &'a Tree,
+    skeleton: &'a Skeleton,
+    node: usize,
+    mesh: &'a Mesh,
+    /// For each of the mesh's targets, its place among the model's.
+    slots: Vec<usize>,
+    /// For each accessor of positions that was met, the source number of its first vertex.
+    source_starts: HashMap<usize, usize>,
+}
+
+pub(super) fn gather(
+    decoder: &Decoder,
+    tree: &Tree,
+    skeleton: &Skeleton,
+    reader: &mut Reader,
+) -> Result<Gathered, Cause> {
+    let document = decoder.document;
+    let mut gathered = Gathered::default();
+    for &node in &tree.shown {
+        let Some(index) = document.nodes[node].mesh else { continue };
+        let mesh = item(&document.meshes, index, "mesh")?;
+        let weights = document.nodes[node].weights.as_ref().unwrap_or(&mesh.weights);
+        let slots = gathered.targets.slots(document, mesh, weights)?;
+        let mut instance = Instance { decoder, tree, skeleton, node, mesh, slots, source_starts: HashMap::new() };
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            let added = instance.add(primitive, &mut gathered, reader);
+            added.map_err(|cause| format!("mesh {index}, primitive {number}: {cause}"))?;
+        }
+    }
+    if gathered.model.triangles.is_empty() {
+        return Err("its scene has no triangles".into());
+    }
+    if !gathered.model.positions.iter().all(|position| position.is_finite()) {
+        return Err("its node transforms put vertices at infinity".into());
+    }
+    fill_in_normals(&mut gathered.model);
+    Ok(gathered)
+}
+
+impl Instance<'_> {
+    fn add(&mut self, primitive: &Primitive, gathered: &mut Gathered, reader: &mut Reader) -> Result<(), Cause> {
+        let Self { decoder, tree, skeleton, mesh, .. } = *self;
+        let Gathered { model, influences, targets } = gathered;
+        let node = &decoder.document.nodes[self.node];
+        let Some(&positions) = primitive.attributes.get("POSITION") else {
+            reader.warn("a primitive with no positions is left out");
+            return Ok(());
+        };
+        let count = decoder.count(positions)?;
+        if count.saturating_add(model.positions.len().max(model.source_count)) > MOST_VERTICES {
+            return Err(format!("its {count} vertices take the model past the limit of {MOST_VERTICES}"));
+        }
+        let mut triangles = triangles(decoder, primitive, count)?;
+        if triangles.is_empty() {
+            reader.warn("points, lines and empty primitives are left out");
+            return Ok(());
+        }
+        if model.triangles.len() + triangles.len() > MOST_TRIANGLES {
+            return Err(format!("the model has more than {MOST_TRIANGLES} triangles"));
+        }
+        if let Some(material) = primitive.material {
+            item(&decoder.document.materials, material, "material")?;
+        }
+
+        // Some exporters give all of a mesh's primitives one vertex list. Each then takes only what it uses.
+        let sharers = mesh.primitives.iter().filter(|other| other.attributes.get("POSITION") == Some(&positions));
+        let kept = if sharers.take(2).count() > 1 { compact(&mut triangles) } else { (0..count as u32).collect() };
+        let source_start = *self.source_starts.entry(positions).or_insert_with(|| {
+            model.source_count += count;
+            model.source_count - count
+        });
+        model.source_vertex.extend(kept.iter().map(|&vertex| source_start as u32 + vertex));
+
+        let joints = node.skin.and_then(|skin| skeleton.joints.get(&skin));
+        let (bone, matrix) = if joints.is_some() { (0, Affine3A::IDENTITY) } else { skeleton.attach(tree, self.node) };
+        let vertices = Vertices { decoder, primitive, count, kept: &kept, matrix };
+        let first = model.positions.len();
+        let piece = vertices.append_to(model)?;
+        vertices.append_deltas(first, &self.slots, &mut targets.targets)?;
+        match joints {
+            Some(joints) => influences.extend(vertices.influences(joints, reader)?),
+            None => influences.resize(model.positions.len(), Influences::rigid(bone)),
+        }
+
+        let mirrored = tree.worlds[self.node].matrix3.determinant() < 0.0;
+        let wound = triangles.into_iter().map(|[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
+        let first_triangle = model.triangles.len();
+        model.triangles.extend(wound.map(|triangle| triangle.map(|vertex| vertex + first as u32)));
+        let mut names: Vec<String> = [&node.name, &mesh.name].into_iter().flatten().cloned().collect();
+        names.retain(|name| !name.is_empty());
+        names.dedup();
+        model.pieces.push(Piece {
+            names,
+            vertices: first..model.positions.len(),
+            triangles: first_triangle..model.triangles.len(),
+            material: primitive.material,
+            ..piece
+        });
+        Ok(())
+    }
+}
+
+/// Renumbers `triangles` to use only the vertices that they need, and returns those, in order.
+fn compact(triangles: &mut [[u32; 3]]) -> Vec<u32> {
+    let mut used = triangles.as_flattened().to_vec();
+    used.sort_unstable();
+    used.dedup();
+    for vertex in triangles.as_flattened_mut() {
+        *vertex = used.partition_point(|other| other < vertex) as u32;
+    }
+    used
+}
+
+/// Gives each vertex that has no normal that of the welded surface, so that no seam shows.
+fn fill_in_normals(model: &mut Model) {
+    if !model.normals.contains(&Vec3::ZERO) {
+        return;
+    }
+    let weld = Weld::new(model);
+    let smooth = smooth_normals(&weld.gather(&model.positions), &weld.triangles);
+    for (normal, &point) in model.normals.iter_mut().zip(&weld.point_of).filter(|(n, _)| **n == Vec3::ZERO) {
+        *normal = smooth[point as usize].normalize_or(Vec3::Z);
+    }
+}

@@ -1,0 +1,112 @@
+//! glTF 2.0 and GLB.
+
+mod accessor;
+mod container;
+mod materials;
+mod meshes;
+mod primitive;
+mod scene;
+mod schema;
+mod skeleton;
+mod targets;
+
+use super::files::Reader;
+use super::{Cause, plain};
+use crate::rig::{Rig, Stored};
+use accessor::Decoder;
+use meshes::Gathered;
+use scene::Tree;
+use schema::Document;
+use skeleton::Skeleton;
+
+/// Extensions that change how geometry is stored, and what to call them. We decode none of these.
+const COMPRESSIONS: [(&str, &str); 3] = [
+    ("KHR_draco_mesh_compression", "Draco"),
+    ("EXT_meshopt_compression", "meshopt"),
+    ("KHR_meshopt_compression", "meshopt"),
+];
+const QUANTIZATION: &str = "KHR_mesh_quantization";
+
+/// The rig in a glTF or GLB file, and whether the file carries our logic.
+pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<(Rig, bool), Cause> {
+    let (json, binary) = container::split(bytes)?;
+    let document: Document = serde_json::from_slice(json).map_err(|error| match error.is_eof() {
+        true => "its JSON is cut short".to_owned(),
+        false => format!("its JSON is not glTF 2.0: {error}"),
+    })?;
+    check_support(&document)?;
+    let stored = Stored::find(&document.extras)?;
+    let buffers = container::buffers(&document, binary, reader)?;
+    let decoder = Decoder::new(&document, &buffers);
+    let tree = Tree::new(&document)?;
+
+    if let Some(stored) = stored {
+        let mut mesh_nodes = tree.shown.iter().map(|&node| &document.nodes[node]).filter(|node| node.mesh.is_some());
+        if mesh_nodes.all(|node| node.skin == Some(0)) {
+            let (mut rig, _) = assemble(&decoder, &tree, Skeleton::as_listed(&decoder, &tree)?, reader)?;
+            if stored.fits(&rig) {
+                stored.restore(&mut rig)?;
+                let others = document.animations.iter().filter(|clip| clip["extras"][Stored::KEY].is_null());
+                rig.model.carried.left_out = left_out(&document, &rig, others.count());
+                return Ok((rig, true));
+            }
+        }
+        reader.warn("the rig logic is ignored, because another program has changed the vertices, bones or targets");
+    }
+
+    let (mut rig, rest_weights) = assemble(&decoder, &tree, Skeleton::new(&decoder, &tree)?, reader)?;
+    if let Some((target, weight)) = rig.targets.iter().zip(&rest_weights).find(|(_, weight)| **weight != 0.0) {
+        let example = format!("`{}` has {weight}", target.name);
+        reader.warn(format!("some targets have a default weight ({example}), and their controls run from there to 1"));
+    }
+    rig.logic = plain::target_logic(&rig.targets, &rest_weights);
+    rig.model.carried.left_out = left_out(&document, &rig, document.animations.len());
+    Ok((rig, false))
+}
+
+fn check_support(document: &Document) -> Result<(), Cause> {
+    match document.asset.version.as_str() {
+        "" => return Err("it has no `asset.version`, so it is not glTF".into()),
+        version if !version.starts_with("2.") => return Err(format!("glTF {version} is not supported, only 2.0")),
+        _ => {}
+    }
+    for name in &document.extensions_required {
+        if let Some((_, method)) = COMPRESSIONS.iter().find(|(extension, _)| extension == name) {
+            return Err(format!("{method} compression ({name}) is not supported; export the model without it"));
+        }
+        // What only changes the look of a surface passes through us untouched.
+        if name != QUANTIZATION && !["_materials_", "_texture_", "_lights_"].iter().any(|kind| name.contains(kind)) {
+            return Err(format!("it requires the extension {name}, which is not supported"));
+        }
+    }
+    Ok(())
+}
+
+/// A rig with no logic yet, and its targets' default weights.
+fn assemble(decoder: &Decoder, tree: &Tree, skeleton: Skeleton, reader: &mut Reader) -> Result<(Rig, Vec<f32>), Cause> {
+    let Gathered { mut model, influences, targets } = meshes::gather(decoder, tree, &skeleton, reader)?;
+    materials::read(decoder, reader, &mut model)?;
+    model.carried.required_extensions.clone_from(&decoder.document.extensions_required);
+    model.carried.copyright.clone_from(&decoder.document.asset.copyright);
+    let rig = Rig { bones: skeleton.bones, influences, targets: targets.targets, ..plain::rigid_rig(model) };
+    Ok((rig, targets.rest_weights))
+}
+
+/// What `document` holds that `rig` does not.
+fn left_out(document: &Document, rig: &Rig, animations: usize) -> Vec<String> {
+    let counted = [(animations, "animation"), (document.cameras.len(), "camera")];
+    let counted = counted.into_iter().chain([(document.scenes.len().saturating_sub(1), "other scene")]);
+    let mut things: Vec<String> = counted
+        .filter(|&(count, _)| count > 0)
+        .map(|(count, thing)| format!("{count} {thing}{}", if count == 1 { "" } else { "s" }))
+        .collect();
+    let mut targets = document.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|p| &p.targets);
+    if targets.any(|target| target.keys().any(|name| name != "POSITION" && name != "NORMAL")) {
+        things.push("morphs of tangents, UVs or colours".into());
+    }
+    let kept = rig.model.extensions();
+    let is_storage = |name: &str| name == QUANTIZATION || COMPRESSIONS.iter().any(|(other, _)| *other == name);
+    let lost = document.extensions_used.iter().filter(|name| !kept.contains(name.as_str()) && !is_storage(name));
+    things.extend(lost.map(|name| format!("the extension {name}")));
+    things
+}

@@ -1,0 +1,148 @@
+//! The statements of an OBJ file, with every index resolved and every polygon cut into triangles.
+
+use glam::{Vec2, Vec3};
+use indexmap::{IndexMap, IndexSet};
+
+use super::polygon::triangulate;
+use super::text::{excerpt, numbers, statements, words};
+use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES};
+
+/// Ear clipping is cubic at worst, and modelled polygons have a handful of corners.
+const MOST_CORNERS: usize = 1024;
+
+/// Indices from 0 into the `v`, `vt` and `vn` lines. They sort by the first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Corner {
+    pub point: u32,
+    pub uv: Option<u32>,
+    pub normal: Option<u32>,
+}
+
+/// What a run of faces is under.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Heading {
+    pub object: String,
+    pub group: String,
+    /// An index into [`Obj::materials`].
+    pub material: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Obj {
+    pub points: Vec<Vec3>,
+    /// One for each point, as written.
+    pub colors: Vec<Option<Vec3>>,
+    pub uvs: Vec<Vec2>,
+    pub normals: Vec<Vec3>,
+    pub triangles: IndexMap<Heading, Vec<[Corner; 3]>>,
+    pub libraries: IndexSet<String>,
+    pub materials: IndexSet<String>,
+    pub has_lines: bool,
+}
+
+/// The polygons under one heading. A face may come before the vertices that it uses, so they are cut at the end.
+#[derive(Default)]
+struct Polygons {
+    corners: Vec<Corner>,
+    sizes: Vec<usize>,
+}
+
+impl Obj {
+    pub fn parse(text: &str) -> Result<Self, Cause> {
+        let mut obj = Self::default();
+        let totals = count_lists(text)?;
+        let mut heading = Heading::default();
+        let mut polygons: IndexMap<Heading, Polygons> = IndexMap::new();
+        let mut triangle_count = 0;
+        statements(text, |keyword, rest| {
+            match keyword {
+                "v" => obj.add_point(rest)?,
+                "vt" => obj.uvs.push(numbers(rest, 1).map(|([u, v], _)| Vec2::new(u, 1.0 - v))?),
+                "vn" => obj.normals.push(Vec3::from(numbers(rest, 3)?.0).normalize_or_zero()),
+                "f" => {
+                    let corners = obj.corners(rest, totals)?;
+                    triangle_count += corners.len() - 2;
+                    if triangle_count > MOST_TRIANGLES {
+                        return Err(format!("the model has more than {MOST_TRIANGLES} triangles"));
+                    }
+                    let index = polygons.get_index_of(&heading);
+                    let index = index.unwrap_or_else(|| polygons.insert_full(heading.clone(), Polygons::default()).0);
+                    polygons[index].sizes.push(corners.len());
+                    polygons[index].corners.extend(corners);
+                }
+                "o" => (heading.object, heading.group) = (rest.into(), String::new()),
+                "g" => heading.group = rest.into(),
+                "usemtl" => heading.material = (!rest.is_empty()).then(|| obj.materials.insert_full(rest.into()).0),
+                "mtllib" => _ = obj.libraries.insert(rest.trim_matches('"').into()),
+                "l" | "p" | "curv" | "surf" => obj.has_lines = true,
+                _ => {}
+            }
+            Ok(())
+        })?;
+        obj.triangles = polygons.into_iter().map(|(heading, polygons)| (heading, polygons.cut(&obj.points))).collect();
+        Ok(obj)
+    }
+
+    pub fn add_point(&mut self, rest: &str) -> Result<(), Cause> {
+        if self.points.len() == MOST_VERTICES {
+            return Err(format!("the model has more than {MOST_VERTICES} vertices"));
+        }
+        let (values, count) = numbers::<6>(rest, 3)?;
+        self.points.push(Vec3::from_slice(&values));
+        self.colors.push((count == 6).then(|| Vec3::from_slice(&values[3..])));
+        Ok(())
+    }
+
+    fn corners(&self, rest: &str, [points, uvs, normals]: [usize; 3]) -> Result<Vec<Corner>, Cause> {
+        let corner = |word: &str| {
+            let mut fields = word.split('/');
+            let point = resolve(fields.next().unwrap_or_default(), "vertex", self.points.len(), points)?;
+            // Some exporters write indices for a list that they then leave out.
+            let mut optional = |kind, so_far, total| {
+                let field = fields.next().filter(|field| !field.is_empty() && total > 0);
+                field.map(|field| resolve(field, kind, so_far, total)).transpose()
+            };
+            let uv = optional("UV", self.uvs.len(), uvs)?;
+            Ok(Corner { point, uv, normal: optional("normal", self.normals.len(), normals)? })
+        };
+        let corners: Vec<Corner> = words(rest).map(corner).collect::<Result<_, Cause>>()?;
+        match corners.len() {
+            3..=MOST_CORNERS => Ok(corners),
+            count => Err(format!("a face has {count} corners, where 3 to {MOST_CORNERS} can be read")),
+        }
+    }
+}
+
+/// How many `v`, `vt` and `vn` lines there are.
+fn count_lists(text: &str) -> Result<[usize; 3], Cause> {
+    let mut totals = [0; 3];
+    statements(text, |keyword, _| {
+        if let Some(list) = ["v", "vt", "vn"].iter().position(|&list| list == keyword) {
+            totals[list] += 1;
+        }
+        Ok(())
+    })?;
+    Ok(totals)
+}
+
+/// An index from 0. OBJ counts from 1, or with negative numbers back from the `so_far` that have been listed.
+fn resolve(field: &str, kind: &str, so_far: usize, total: usize) -> Result<u32, Cause> {
+    let number: i64 = field.parse().map_err(|_| format!("`{}` is not the number of a {kind}", excerpt(field)))?;
+    let index = if number < 0 { so_far as i64 + number } else { number - 1 };
+    let index = u32::try_from(index).ok().filter(|&index| (index as usize) < total);
+    index.ok_or_else(|| format!("a face uses {kind} {number}, but they run from 1 to {total}"))
+}
+
+impl Polygons {
+    fn cut(&self, points: &[Vec3]) -> Vec<[Corner; 3]> {
+        let mut triangles = Vec::new();
+        let mut rest = self.corners.as_slice();
+        for &size in &self.sizes {
+            let corners;
+            (corners, rest) = rest.split_at(size);
+            let positions: Vec<Vec3> = corners.iter().map(|corner| points[corner.point as usize]).collect();
+            triangles.extend(triangulate(&positions).into_iter().map(|triangle| triangle.map(|i| corners[i])));
+        }
+        triangles
+    }
+}

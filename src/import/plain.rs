@@ -1,0 +1,44 @@
+//! The rig that a model has when it carries no logic of ours.
+
+use glam::{Affine3A, Vec3};
+
+use crate::mesh::Model;
+use crate::rig::{Bone, Control, Curve, Influences, Logic, Pose, Rig, Shape, Signal, Target, Term, Transform};
+
+pub(super) fn root_bone() -> Bone {
+    Bone { name: "root".into(), parent: None, rest: Transform::at(Vec3::ZERO), inverse_bind: Affine3A::IDENTITY }
+}
+
+/// A model on one bone, with no controls.
+pub(super) fn rigid_rig(model: Model) -> Rig {
+    let influences = vec![Influences::rigid(0); model.positions.len()];
+    Rig { model, bones: vec![root_bone()], influences, targets: Vec::new(), logic: Logic::default(), face: None }
+}
+
+/// A control and a shape for each target. The control takes its weight from `rest_weights` to 1.
+pub(super) fn target_logic(targets: &[Target], rest_weights: &[f32]) -> Logic {
+    let mut logic = Logic::default();
+    for (control, (target, &rest)) in targets.iter().zip(rest_weights).enumerate() {
+        logic.controls.push(Control { name: target.name.clone(), min: 0.0, max: 1.0 });
+        logic.signals.push(Signal::Control(control));
+        if rest != 0.0 {
+            let curve = Curve(vec![[0.0, rest], [1.0, 1.0]]);
+            logic.signals.push(Signal::Sum(vec![Term { signal: logic.signals.len() - 1, curve }]));
+        }
+        let signal = logic.signals.len() - 1;
+        logic.weights.push(signal);
+        logic.shapes.push(Shape { name: target.name.clone(), signal, on: Pose::default(), corrective: false });
+    }
+    logic
+}
+
+/// `name`, or if that is taken the first of `name_2`, `name_3` and so on that is not.
+pub(crate) fn unique_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut unique = name.to_owned();
+    let mut number = 1;
+    while is_taken(&unique) {
+        number += 1;
+        unique = format!("{name}_{number}");
+    }
+    unique
+}

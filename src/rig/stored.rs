@@ -1,0 +1,100 @@
+//! What a built GLB holds beyond core glTF, as `extras.rigsmith`. `docs/gltf.md` describes it key by key.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Face, Logic, Rig};
+
+/// Raise this when a reader of the old version would misread the new.
+const VERSION: u64 = 1;
+/// Beyond any model that we read. It bounds what a posed OBJ allocates.
+const MOST_SOURCE_VERTICES: usize = 1 << 24;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stored {
+    version: u64,
+    profile: String,
+    /// Changes when another program renumbers what the logic and the face refer to.
+    fingerprint: String,
+    logic: Logic,
+    face: Option<Face>,
+    source: Origin,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    vertex_count: usize,
+    /// Each vertex's number in the source file, as runs: the first number, and how many count up from it.
+    vertex_runs: Vec<(u32, u32)>,
+    /// For each primitive, the names that it had.
+    names: Vec<Vec<String>>,
+}
+
+impl Stored {
+    /// Our key in any `extras`.
+    pub const KEY: &str = "rigsmith";
+
+    pub fn of(rig: &Rig, profile: &str) -> Self {
+        let model = &rig.model;
+        let runs = model.source_vertex.chunk_by(|&a, &b| a + 1 == b);
+        Self {
+            version: VERSION,
+            profile: profile.into(),
+            fingerprint: fingerprint(rig),
+            logic: rig.logic.clone(),
+            face: rig.face.clone(),
+            source: Origin {
+                vertex_count: model.source_count,
+                vertex_runs: runs.map(|run| (run[0], run.len() as u32)).collect(),
+                names: model.pieces.iter().map(|piece| piece.names.clone()).collect(),
+            },
+        }
+    }
+
+    /// Our data in a document's `extras`, if there is any.
+    pub fn find(extras: &Value) -> Result<Option<Self>, String> {
+        let Some(data) = extras.get(Self::KEY) else { return Ok(None) };
+        match data["version"].as_u64() {
+            Some(VERSION) => Self::deserialize(data).map(Some).map_err(|e| format!("its rig logic is damaged: {e}")),
+            Some(newer) if newer > VERSION => Err(format!(
+                "its rig logic is version {newer}, and this rigsmith reads only version {VERSION}; upgrade rigsmith"
+            )),
+            _ => Err("its rig logic is damaged: it has no version".into()),
+        }
+    }
+
+    /// Whether `rig` has the triangles, bones and targets that this was written with.
+    pub fn fits(&self, rig: &Rig) -> bool {
+        self.fingerprint == fingerprint(rig)
+    }
+
+    /// Puts the data back into the rig that was read from the rest of the file, which must then be validated.
+    pub fn restore(self, rig: &mut Rig) -> Result<(), String> {
+        let Origin { vertex_count, vertex_runs, names } = self.source;
+        let model = &mut rig.model;
+        let listed: u64 = vertex_runs.iter().map(|&(_, length)| u64::from(length)).sum();
+        let in_range = |&(first, length): &(u32, u32)| u64::from(first) + u64::from(length) <= vertex_count as u64;
+        if vertex_count > MOST_SOURCE_VERTICES
+            || listed != model.positions.len() as u64
+            || !vertex_runs.iter().all(in_range)
+            || names.len() != model.pieces.len()
+        {
+            return Err("its rig logic is damaged: `source` does not match the mesh".into());
+        }
+        model.source_count = vertex_count;
+        model.source_vertex = vertex_runs.into_iter().flat_map(|(first, length)| first..first + length).collect();
+        model.pieces.iter_mut().zip(names).for_each(|(piece, names)| piece.names = names);
+        (rig.logic, rig.face) = (self.logic, self.face);
+        Ok(())
+    }
+}
+
+/// FNV-1a, which unlike the standard hasher is the same in every release, of the triangles and of the names in order.
+fn fingerprint(rig: &Rig) -> String {
+    let corners = rig.model.triangles.as_flattened().iter().flat_map(|vertex| vertex.to_le_bytes());
+    let names = rig.bones.iter().map(|bone| &bone.name).chain(rig.targets.iter().map(|target| &target.name));
+    let bytes = corners.chain(names.flat_map(|name| name.bytes().chain([0])));
+    let hash =
+        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    format!("{hash:016x}")
+}
