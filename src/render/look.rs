@@ -1,0 +1,186 @@
+//! How a rig's surfaces are coloured under one [`Shading`]. It is worked out once and shared by every tile.
+
+use std::ops::{Add, Mul};
+
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::texture::Texture;
+use super::{iris, tint};
+use crate::mesh::{Alpha, Model, Piece};
+use crate::rig::{Eye, Rig, Role, Shading};
+
+/// glTF's default material is fully rough, which shows less form than a slight sheen does.
+const PLAIN_ROUGHNESS: f32 = 0.55;
+const CLAY_ROUGHNESS: f32 = 0.62;
+const WET_ROUGHNESS: f32 = 0.33;
+
+pub(super) struct Look<'a> {
+    pub rig: &'a Rig,
+    /// For each vertex, its material's colour times its own, or the tint that stands in for them.
+    pub colors: Vec<Vec4>,
+    /// For each triangle.
+    pub piece_of: Vec<u32>,
+    /// The triangles that hide what is behind them wherever they are present, and those that are blended over it.
+    pub solid: Vec<u32>,
+    pub blended: Vec<u32>,
+    /// The triangles that cast shadows.
+    pub casters: Vec<[u32; 3]>,
+    /// Whether we paint an iris on the left and on the right eye.
+    pub drawn_iris: [bool; 2],
+    pub iris_color: Vec3,
+    shading: Shading,
+    /// Whether `colors` are ours, so that textures give only their alpha.
+    is_tinted: bool,
+    /// One per vertex, or none at all without a face.
+    roles: Vec<Role>,
+    finishes: Vec<Finish>,
+    textures: Vec<Option<Texture>>,
+}
+
+/// What is the same all over a piece.
+pub(super) struct Finish {
+    pub alpha: Alpha,
+    /// Whether alpha matters and is not the same everywhere.
+    pub alpha_varies: bool,
+    pub texture: Option<usize>,
+    roughness: f32,
+}
+
+/// A point on a triangle.
+pub(super) struct Spot {
+    pub triangle: u32,
+    pub corners: [usize; 3],
+    pub weights: Vec3,
+    /// How much of UV space to average over.
+    pub uv_area: f32,
+}
+
+impl Spot {
+    /// Interpolates what `at` gives for each vertex.
+    pub fn mix<T: Add<Output = T> + Mul<f32, Output = T>>(&self, at: impl Fn(usize) -> T) -> T {
+        let [a, b, c] = self.corners;
+        at(a) * self.weights.x + at(b) * self.weights.y + at(c) * self.weights.z
+    }
+}
+
+impl Finish {
+    fn of(model: &Model, piece: &Piece, shading: Shading) -> Self {
+        let material = piece.material.map(|m| &model.materials[m]);
+        let alpha = material.map_or(Alpha::Opaque, |m| m.alpha);
+        let wants_texture = piece.has_uvs && (shading == Shading::Material || alpha != Alpha::Opaque);
+        let texture = material.and_then(|m| m.color_image).filter(|_| wants_texture);
+        let alpha_varies = alpha != Alpha::Opaque && (texture.is_some() || piece.has_colors);
+        Self { alpha, alpha_varies, texture, roughness: material.map_or(PLAIN_ROUGHNESS, |m| m.roughness) }
+    }
+
+    /// How much of what is behind it a surface with this `alpha` hides.
+    pub fn opacity(&self, alpha: f32) -> f32 {
+        match self.alpha {
+            Alpha::Opaque => 1.0,
+            Alpha::Mask(cutoff) => f32::from(alpha >= cutoff),
+            Alpha::Blend => alpha,
+        }
+    }
+}
+
+impl<'a> Look<'a> {
+    pub fn new(rig: &'a Rig, shading: Shading) -> Self {
+        let model = &rig.model;
+        let finishes: Vec<Finish> = model.pieces.iter().map(|piece| Finish::of(model, piece, shading)).collect();
+        let textures = model.images.par_iter().enumerate().map(|(index, image)| {
+            finishes.iter().any(|finish| finish.texture == Some(index)).then(|| Texture::decode(image)).flatten()
+        });
+        let mut look = Self {
+            rig,
+            colors: own_colors(model),
+            piece_of: (0..).zip(&model.pieces).flat_map(|(index, p)| p.triangles.clone().map(move |_| index)).collect(),
+            solid: Vec::new(),
+            blended: Vec::new(),
+            casters: Vec::new(),
+            drawn_iris: [true; 2],
+            iris_color: tint::iris(shading),
+            shading,
+            is_tinted: shading == Shading::Clay || (rig.face.is_some() && tint::is_colorless(model)),
+            roles: rig.face.as_ref().map(|face| face.parts.roles()).unwrap_or_default(),
+            textures: textures.collect(),
+            finishes,
+        };
+        if look.is_tinted {
+            tint::apply(rig, &look.roles, shading, &mut look.colors);
+        }
+        look.sort_triangles();
+        if let Some(face) = rig.face.as_ref().filter(|_| !look.is_tinted) {
+            look.drawn_iris = [0, 1].map(|side| !iris::shows_own(&look, side, &face.eyes[side]));
+        }
+        look
+    }
+
+    fn sort_triangles(&mut self) {
+        let model = &self.rig.model;
+        for (piece, finish) in model.pieces.iter().zip(&self.finishes) {
+            if self.shading == Shading::Clay && model.is_clear(piece) {
+                continue;
+            }
+            for triangle in piece.triangles.clone() {
+                let vertices = model.triangles[triangle];
+                let (triangle, corners) = (triangle as u32, vertices.map(|v| v as usize));
+                let [a, b, c] = corners.map(|v| model.uvs[v]);
+                let uv_area = (b - a).perp_dot(c - a).abs() / 2.0;
+                let whole = Spot { triangle, corners, weights: Vec3::splat(1.0 / 3.0), uv_area };
+                let opacity = if finish.alpha == Alpha::Opaque { 1.0 } else { finish.opacity(self.color_at(&whole).w) };
+                if opacity > 0.0 || finish.alpha_varies {
+                    if finish.alpha == Alpha::Blend { &mut self.blended } else { &mut self.solid }.push(triangle);
+                }
+                if opacity > 0.5 {
+                    self.casters.push(vertices);
+                }
+            }
+        }
+    }
+
+    pub fn finish(&self, triangle: u32) -> &Finish {
+        &self.finishes[self.piece_of[triangle as usize] as usize]
+    }
+
+    /// Albedo and alpha. An image that cannot be decoded counts as white, which leaves the material's flat colour.
+    pub fn color_at(&self, spot: &Spot) -> Vec4 {
+        let color = spot.mix(|v| self.colors[v]).clamp(Vec4::ZERO, Vec4::ONE);
+        let Some(texture) = self.finish(spot.triangle).texture.and_then(|t| self.textures.get(t)?.as_ref()) else {
+            return color;
+        };
+        let texel = texture.sample(spot.mix(|v| self.rig.model.uvs[v]), spot.uv_area);
+        color * if self.is_tinted { Vec4::ONE.with_w(texel.w) } else { texel }
+    }
+
+    /// Roughness, and how much light spreads under the surface.
+    pub fn substance(&self, spot: &Spot) -> (f32, f32) {
+        let role = self.roles.get(spot.corners[0]).copied().unwrap_or(Role::Skin);
+        let flesh = if matches!(role, Role::Skin | Role::Lining | Role::Tongue) { 1.0 } else { 0.0 };
+        match (self.shading, role) {
+            // An eye has its catchlight, and a second highlight would read as a second light.
+            (_, Role::EyeLeft | Role::EyeRight) => (1.0, 0.0),
+            (Shading::Clay, _) => (CLAY_ROUGHNESS, 0.4 * flesh),
+            _ if !self.is_tinted => (self.finish(spot.triangle).roughness, flesh),
+            (_, Role::TeethUpper | Role::TeethLower | Role::Lining | Role::Tongue) => (WET_ROUGHNESS, flesh),
+            _ => (PLAIN_ROUGHNESS, flesh),
+        }
+    }
+
+    /// The eye that a spot is on, if any: 0 for the left and 1 for the right.
+    pub fn eye_at(&self, spot: &Spot) -> Option<(usize, &Eye)> {
+        let role = self.roles.get(spot.corners[0])?;
+        let side = Role::EYES.iter().position(|eye| eye == role)?;
+        Some((side, &self.rig.face.as_ref()?.eyes[side]))
+    }
+}
+
+fn own_colors(model: &Model) -> Vec<Vec4> {
+    let mut colors = model.colors.clone();
+    for piece in &model.pieces {
+        let plain = if piece.has_colors { Vec4::ONE } else { tint::CLAY.extend(1.0) };
+        let factor = piece.material.map_or(plain, |m| model.materials[m].color);
+        colors[piece.vertices.clone()].iter_mut().for_each(|color| *color *= factor);
+    }
+    colors
+}

@@ -1,0 +1,4 @@
+//! Tests of whole pictures and sheets.
+
+mod pictures;
+mod sheets;

@@ -1,0 +1,143 @@
+//! Colour textures: decoded within limits, then sampled trilinearly (Williams, "Pyramidal Parametrics", 1983).
+
+use std::io::Cursor;
+
+use glam::{Vec2, Vec4};
+use image::{ImageReader, Limits, Rgba, RgbaImage};
+
+use super::color::{from_srgb, to_srgb};
+use crate::mesh::Image;
+
+/// The largest texture that GPUs commonly take, so no real model has a larger one.
+const MOST_TEXELS_ACROSS: u32 = 16_384;
+/// Room for an 8K texture at 16 bits a channel.
+const MOST_DECODED_BYTES: u64 = 512 << 20;
+/// Levels larger than this are dropped once they have been halved, to bound what a model with many textures holds.
+const MOST_TEXELS_KEPT: usize = 4096 * 4096;
+
+/// An sRGB image with straight alpha, which repeats in both directions.
+pub(super) struct Texture {
+    /// Each half the size of the one before, down to one texel.
+    levels: Vec<RgbaImage>,
+}
+
+impl Texture {
+    /// `None` if the image is damaged, too large or in a format that we do not read.
+    pub fn decode(image: &Image) -> Option<Self> {
+        let mut limits = Limits::default();
+        limits.max_image_width = Some(MOST_TEXELS_ACROSS);
+        limits.max_image_height = Some(MOST_TEXELS_ACROSS);
+        limits.max_alloc = Some(MOST_DECODED_BYTES);
+        let mut reader = ImageReader::new(Cursor::new(&image.bytes[..])).with_guessed_format().ok()?;
+        reader.limits(limits);
+        let full = reader.decode().ok()?.into_rgba8();
+        (!full.is_empty()).then(|| Self::new(full))
+    }
+
+    fn new(mut level: RgbaImage) -> Self {
+        let mut levels = Vec::new();
+        while level.dimensions() != (1, 1) {
+            let half = halved(&level);
+            if level.pixels().len() <= MOST_TEXELS_KEPT {
+                levels.push(level);
+            }
+            level = half;
+        }
+        levels.push(level);
+        Self { levels }
+    }
+
+    /// The mean linear colour over a patch of UV space with this `area`.
+    pub fn sample(&self, uv: Vec2, area: f32) -> Vec4 {
+        let texels = area * self.levels[0].pixels().len() as f32;
+        let level = (0.5 * texels.max(1.0).log2()).min((self.levels.len() - 1) as f32);
+        let finer = bilinear(&self.levels[level as usize], uv);
+        match self.levels.get(level as usize + 1) {
+            Some(coarser) if level > 0.0 => finer.lerp(bilinear(coarser, uv), level.fract()),
+            _ => finer,
+        }
+    }
+}
+
+fn texel(image: &RgbaImage, x: u32, y: u32) -> Vec4 {
+    let Rgba([red, green, blue, alpha]) = image[(x, y)];
+    from_srgb([red, green, blue]).extend(f32::from(alpha) / 255.0)
+}
+
+fn bilinear(image: &RgbaImage, uv: Vec2) -> Vec4 {
+    let neighbours = |coordinate: f32, size: u32| {
+        // One whole repeat is added so that truncation rounds down.
+        let at = (coordinate - coordinate.floor() + 1.0) * size as f32 - 0.5;
+        let before = at as u32;
+        (before % size, (before + 1) % size, at - before as f32)
+    };
+    let (left, right, across) = neighbours(uv.x, image.width());
+    let (top, bottom, down) = neighbours(uv.y, image.height());
+    let row = |y| texel(image, left, y).lerp(texel(image, right, y), across);
+    row(top).lerp(row(bottom), down)
+}
+
+fn halved(image: &RgbaImage) -> RgbaImage {
+    /// Clear texels count for little, so that their colour leaves no fringe, but an opaque material still sees it.
+    const LEAST_WEIGHT: f32 = 1.0 / 64.0;
+
+    let (width, height) = image.dimensions();
+    RgbaImage::from_fn(width.div_ceil(2), height.div_ceil(2), |x, y| {
+        let (mut sum, mut alpha) = (Vec4::ZERO, 0.0);
+        for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+            let texel = texel(image, (2 * x + right).min(width - 1), (2 * y + down).min(height - 1));
+            sum += texel.with_w(1.0) * texel.w.max(LEAST_WEIGHT);
+            alpha += texel.w;
+        }
+        let [red, green, blue] = to_srgb(sum.truncate() / sum.w);
+        Rgba([red, green, blue, (alpha / 4.0 * 255.0 + 0.5) as u8])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+    use crate::render::fixtures::png;
+
+    fn checks() -> RgbaImage {
+        RgbaImage::from_fn(4, 4, |x, y| if (x + y) % 2 == 0 { Rgba([255; 4]) } else { Rgba([0, 0, 0, 255]) })
+    }
+
+    #[test]
+    fn it_repeats() {
+        let texture = Texture::new(checks());
+        for uv in [Vec2::splat(0.125), Vec2::new(-0.875, 3.125)] {
+            assert_abs_diff_eq!(texture.sample(uv, 0.0), Vec4::ONE, epsilon = 1e-5);
+        }
+        assert_abs_diff_eq!(texture.sample(Vec2::new(0.0, 0.125), 0.0).x, 0.5, epsilon = 1e-5);
+    }
+
+    #[test]
+    fn a_wide_patch_averages_in_linear_light() {
+        assert_abs_diff_eq!(Texture::new(checks()).sample(Vec2::splat(0.125), 1.0).x, 0.5, epsilon = 0.01);
+    }
+
+    #[test]
+    fn wild_coordinates_are_survived() {
+        let texture = Texture::new(RgbaImage::new(3, 1));
+        for wild in [f32::MAX, f32::MIN, f32::NAN, f32::INFINITY, -1e-30] {
+            texture.sample(Vec2::splat(wild), wild);
+        }
+    }
+
+    #[test]
+    fn a_file_cut_short_anywhere_is_survived() {
+        let whole = png(&checks());
+        assert!(Texture::decode(&whole).is_some());
+        for length in 0..whole.bytes.len() {
+            Texture::decode(&Image { bytes: whole.bytes[..length].into(), ..whole.clone() });
+        }
+    }
+
+    #[test]
+    fn an_image_past_the_limit_is_refused() {
+        assert!(Texture::decode(&png(&RgbaImage::new(MOST_TEXELS_ACROSS + 1, 1))).is_none());
+    }
+}

@@ -1,0 +1,165 @@
+//! Colours by what each vertex is part of: for clay, and for a model that has no colours of its own.
+
+use glam::{Vec3, Vec4};
+
+use super::color::{luminance, smoothstep};
+use crate::mesh::{Model, Piece, Weld};
+use crate::rig::{Face, Rig, Role, Shading};
+
+pub(super) const CLAY: Vec3 = Vec3::new(0.50, 0.455, 0.41);
+
+struct Palette {
+    skin: Vec3,
+    lips: Vec3,
+    /// The mouth bag.
+    cavity: Vec3,
+    /// Gums and tongue.
+    flesh: Vec3,
+    teeth: Vec3,
+    sclera: Vec3,
+    iris: Vec3,
+    hair: Vec3,
+}
+
+const NATURAL: Palette = Palette {
+    skin: Vec3::new(0.60, 0.385, 0.285),
+    lips: Vec3::new(0.50, 0.215, 0.18),
+    cavity: Vec3::new(0.26, 0.05, 0.05),
+    flesh: Vec3::new(0.48, 0.13, 0.13),
+    teeth: Vec3::new(0.90, 0.87, 0.78),
+    sclera: Vec3::new(0.88, 0.86, 0.83),
+    iris: Vec3::new(0.10, 0.19, 0.23),
+    hair: Vec3::new(0.06, 0.038, 0.028),
+};
+
+const MONOCHROME: Palette = Palette {
+    skin: CLAY,
+    lips: CLAY,
+    cavity: Vec3::new(0.17, 0.14, 0.125),
+    flesh: Vec3::new(0.33, 0.27, 0.245),
+    teeth: Vec3::new(0.88, 0.86, 0.82),
+    sclera: Vec3::new(0.86, 0.85, 0.82),
+    iris: Vec3::new(0.17, 0.155, 0.14),
+    hair: Vec3::new(0.13, 0.115, 0.10),
+};
+
+fn palette(shading: Shading) -> &'static Palette {
+    if shading == Shading::Clay { &MONOCHROME } else { &NATURAL }
+}
+
+pub(super) fn iris(shading: Shading) -> Vec3 {
+    palette(shading).iris
+}
+
+/// Whether a model's colours say nothing: no textures, no vertex colours, and materials all grey or all the same.
+pub(super) fn is_colorless(model: &Model) -> bool {
+    /// Channels closer than this look grey.
+    const MOST_CHROMA: f32 = 0.02;
+
+    let materials = || model.pieces.iter().filter_map(|piece| Some((piece, &model.materials[piece.material?])));
+    let colors: Vec<Vec3> = materials().map(|(_, material)| material.color.truncate()).collect();
+    model.colors.windows(2).all(|pair| pair[0] == pair[1])
+        && !materials().any(|(piece, material)| piece.has_uvs && material.color_image.is_some())
+        && (colors.iter().all(|color| color.max_element() - color.min_element() < MOST_CHROMA)
+            || colors.len() == model.pieces.len() && colors.windows(2).all(|pair| pair[0] == pair[1]))
+}
+
+/// Replaces the model's own `colors`, and keeps their alpha.
+pub(super) fn apply(rig: &Rig, roles: &[Role], shading: Shading, colors: &mut [Vec4]) {
+    let (model, palette) = (&rig.model, palette(shading));
+    let Some(face) = &rig.face else { return by_tone(model, colors) };
+    let (bag, from_lips) = (mouth_bag(model, face), lip_distances(model, face));
+    for piece in &model.pieces {
+        let is_gums = is_gums(model, piece, roles);
+        for vertex in piece.vertices.clone() {
+            let tint = match roles[vertex] {
+                Role::Skin if bag[vertex] => {
+                    palette.lips.lerp(palette.cavity, smoothstep(0.03, 0.2, from_lips[vertex]))
+                }
+                Role::Skin => palette.lips.lerp(palette.skin, smoothstep(0.05, 0.17, from_lips[vertex])),
+                Role::EyeLeft | Role::EyeRight => palette.sclera,
+                Role::TeethUpper | Role::TeethLower if !is_gums => palette.teeth,
+                Role::TeethUpper | Role::TeethLower | Role::Lining | Role::Tongue => palette.flesh,
+                Role::Follower => palette.hair,
+                Role::Rigid => CLAY * 0.5,
+            };
+            colors[vertex] = tint.extend(colors[vertex].w);
+        }
+    }
+}
+
+/// Where nothing is known of the parts, clay that is lighter or darker as each is than the commonest.
+fn by_tone(model: &Model, colors: &mut [Vec4]) {
+    let mut tones: Vec<f32> = colors.iter().map(|color| luminance(color.truncate())).collect();
+    let largest = model.pieces.iter().filter(|piece| !model.is_clear(piece)).max_by_key(|piece| piece.vertices.len());
+    let Some(usual) = largest.map(|piece| &mut tones[piece.vertices.clone()]).filter(|tones| !tones.is_empty()) else {
+        return;
+    };
+    let usual = usual.select_nth_unstable_by(usual.len() / 2, f32::total_cmp).1.max(0.01);
+    for color in colors {
+        *color = (CLAY * (luminance(color.truncate()) / usual).clamp(0.1, 1.7)).extend(color.w);
+    }
+}
+
+/// Gums share their role with the teeth that they hold, so they are told by their name or by the company they keep.
+fn is_gums(model: &Model, piece: &Piece, roles: &[Role]) -> bool {
+    let material = piece.material.map(|m| &model.materials[m].name);
+    let named = |word: &str| piece.names.iter().chain(material).any(|name| name.to_lowercase().contains(word));
+    let roles = &roles[piece.vertices.clone()];
+    let has_soft_tissue = roles.contains(&Role::Lining) || roles.contains(&Role::Tongue);
+    let has_teeth_apart =
+        model.materials.iter().any(|m| Some(&m.name) != material && m.name.to_lowercase().contains("teeth"));
+    (named("gum") && !named("teeth")) || (has_soft_tissue && has_teeth_apart)
+}
+
+/// How far each vertex is from where the lips meet, in eye spacings, counting further towards the corners, where the
+/// red of the lips narrows to nothing.
+fn lip_distances(model: &Model, face: &Face) -> Vec<f32> {
+    /// No tint reaches further than this.
+    const FAR: f32 = 0.25;
+
+    let spacing = face.eye_spacing();
+    let mut distances = vec![FAR; model.positions.len()];
+    for chain in face.lips.iter().flat_map(|rim| [&rim.upper, &rim.lower]) {
+        let points: Vec<Vec3> = chain.iter().map(|&v| model.positions[v as usize]).collect();
+        let (Some(first), Some(last)) = (points.first(), points.last()) else { continue };
+        let (middle, half_width) = (first.midpoint(*last), first.distance(*last) / 2.0);
+        let near =
+            model.positions.iter().zip(&mut distances).filter(|(p, _)| p.distance(middle) < half_width + spacing);
+        for (&point, distance) in near {
+            let taper = 1.0 + 1.5 * ((point.x - middle.x) / half_width).powi(4);
+            for ends in points.windows(2) {
+                let along = ends[1] - ends[0];
+                let nearest = ends[0] + along * ((point - ends[0]).dot(along) / along.length_squared()).clamp(0.0, 1.0);
+                *distance = distance.min(point.distance(nearest) / spacing * taper);
+            }
+        }
+    }
+    distances
+}
+
+/// Whether each vertex is on the part of the skin that the rim of the lips cuts off from the face.
+fn mouth_bag(model: &Model, face: &Face) -> Vec<bool> {
+    let Some(rim) = &face.lips else { return vec![false; model.positions.len()] };
+    let mut weld = Weld::new(model);
+    let mut on_rim = vec![false; weld.vertex_of.len()];
+    rim.upper.iter().chain(&rim.lower).for_each(|&v| on_rim[weld.point_of[v as usize] as usize] = true);
+
+    // Shrink each triangle at the rim to its other corners, and see what the surface falls into.
+    let mut by_rim = vec![false; on_rim.len()];
+    for triangle in &mut weld.triangles {
+        let off_rim = triangle.iter().copied().find(|&p| !on_rim[p as usize]).unwrap_or(triangle[0]);
+        if triangle.iter().any(|&p| on_rim[p as usize]) {
+            by_rim[off_rim as usize] = true;
+            *triangle = triangle.map(|p| if on_rim[p as usize] { off_rim } else { p });
+        }
+    }
+    let mut in_bag = vec![false; on_rim.len()];
+    for island in weld.islands().iter().filter(|island| island.iter().any(|&p| by_rim[p as usize])) {
+        // The face reaches up past the eyes, and no mouth does.
+        if island.iter().all(|&p| model.positions[weld.vertex_of[p as usize] as usize].y < face.origin().y) {
+            island.iter().for_each(|&p| in_bag[p as usize] = true);
+        }
+    }
+    weld.scatter(&in_bag)
+}
