@@ -7,7 +7,7 @@ use crate::face::Face;
 use crate::mesh::{Mesh, rgb};
 
 /// From the head of the brow to its tail: (distance from the pupil, share of the arch).
-const PATH: [Vec2; 5] = [vec2(-18.0, 0.0), vec2(-8.5, 0.6), vec2(2.0, 0.8), vec2(12.0, 0.4), vec2(21.0, -1.1)];
+const PATH: [Vec2; 5] = [vec2(-18.0, -0.25), vec2(-8.5, 0.5), vec2(2.0, 0.85), vec2(12.0, 0.55), vec2(21.0, -0.8)];
 const THICKNESS: [f32; 6] = [0.95, 1.05, 1.0, 0.9, 0.65, 0.14];
 /// The cross-section, as (share of the half thickness, share of the relief). The last point is under the skin.
 const SECTION: [(f32, f32); 6] = [(-1.0, 0.1), (-0.7, 0.75), (0.0, 1.0), (0.7, 0.75), (1.0, 0.1), (0.0, -0.3)];

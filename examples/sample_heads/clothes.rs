@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::vec2;
+use glam::{Vec3, vec2};
 
 use crate::face::Face;
 use crate::form::{CHEST, COLLAR};
@@ -33,12 +33,10 @@ pub fn top(face: &Face) -> Mesh {
     let mut loops: Vec<_> = TRIM.iter().map(|&(level, height)| ring(level, height, palette.trim)).collect();
     loops.extend(BODY.map(|level| ring(level, CLOTH_THICKNESS, palette.shirt)));
     let hem = ring(CHEST, CLOTH_THICKNESS, palette.shirt);
-    let middle = hem.iter().map(|vertex| vertex.0).sum::<glam::Vec3>() / SIDES as f32;
-    for (drop, inset) in BEVEL {
-        loops.push(
-            hem.iter().map(|&(p, colour)| (p.lerp(middle, inset).with_y(middle.y - drop - 3.0), colour)).collect(),
-        );
-    }
-    loops.push(vec![(middle - glam::Vec3::Y * 6.2, rgb(palette.shirt))]);
+    let middle = hem.iter().map(|vertex| vertex.0).sum::<Vec3>() / SIDES as f32;
+    let bevelled =
+        |point: Vec3, (drop, inset): (f32, f32)| (point.lerp(middle, inset) - Vec3::Y * drop, rgb(palette.shirt));
+    loops.extend(BEVEL.map(|step| hem.iter().map(|vertex| bevelled(vertex.0, step)).collect()));
+    loops.push(vec![bevelled(middle, BEVEL[BEVEL.len() - 1])]);
     Mesh::loft(loops)
 }

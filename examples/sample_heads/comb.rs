@@ -75,16 +75,22 @@ impl Comb<'_> {
         const QUIFF: Place = [-12.0, 55.0];
         let count = cap.hairline.len();
         let wrapped: Vec<Vec3> = (0..count + 3).map(|i| direction(cap.hairline[(i + count - 1) % count])).collect();
-        let hairline = |turn: f32| through(&wrapped, (1.0 + turn * count as f32) / (count + 2) as f32).normalize();
+        let hairline =
+            |turn: f32| through(&wrapped, (1.0 + turn.fract() * count as f32) / (count + 2) as f32).normalize();
+        let parting = |ridge: usize| ridge as f32 + 0.22 * (1.0 + scatter(ridge % cap.ridges));
         let gather = direction(cap.gather);
         let ring = |(inward, fullness): (f32, f32)| {
             let strands = (0..cap.ridges).flat_map(|ridge| ACROSS_RIDGE.map(|(across, crest)| (ridge, across, crest)));
             let vertex = |(ridge, across, crest): (usize, f32, f32)| {
-                let root = hairline((ridge as f32 + across) / cap.ridges as f32);
+                let root = hairline(lerp(parting(ridge), parting(ridge + 1), across) / cap.ridges as f32);
                 let strand = root.slerp(gather, inward);
                 let body = cap.thickness + cap.quiff * ease(0.45, 1.0, strand.dot(direction(QUIFF)));
                 let height = body + cap.groove * (crest * (1.0 + 0.4 * scatter(ridge)) - 1.0);
-                let colour = self.tint(lerp(0.45, crest * (0.9 + 0.1 * scatter(ridge)), ease(-0.05, 0.1, inward)));
+                let colour = self.tint(lerp(
+                    0.5,
+                    crest * (0.9 + 0.1 * scatter(ridge)),
+                    ease(-0.05, 0.1, inward) * cap.groove.min(1.0),
+                ));
                 (self.above(strand, height * fullness), colour)
             };
             strands.map(vertex).collect()
@@ -103,9 +109,9 @@ impl Comb<'_> {
             let t = lerp(step, step * step, 0.35);
             let centre = through(&path, t).normalize();
             let side = (through(&path, t + 0.01) - through(&path, t - 0.01)).cross(centre).normalize();
-            let width = lock.width * lerp(0.4, 1.0, ease(0.0, 0.3, t)) * ease(1.08, 0.4, t).sqrt();
+            let width = lock.width * lerp(0.4, 1.0, ease(0.0, 0.3, t)) * ease(1.03, 0.45, t).sqrt();
             let rise = (1.02 - (1.0 - t / 0.2).max(0.0).powi(2)).sqrt();
-            let thickness = lock.thickness * rise * lerp(1.0, 0.5, ease(0.3, 1.0, t));
+            let thickness = lock.thickness * rise * lerp(1.0, 0.6, ease(0.3, 1.0, t));
             let vertex = |(across, up): (f32, f32)| {
                 let point = self.above(centre + side * across * width / 2.0 / SKULL_RADIUS, up * thickness);
                 (point, self.tint(ease(0.2, 1.0, up) * ease(-0.1, 0.15, t)))
@@ -120,7 +126,7 @@ impl Comb<'_> {
         const SIDES: usize = 4 * COILS;
         const TWIST: f32 = 1.7;
         let turn = Quat::from_rotation_arc(Vec3::Z, direction(place));
-        let centre = self.above(direction(place), 0.62 * radius);
+        let centre = self.above(direction(place), 0.52 * radius);
         Mesh::tube(steps(10).map(|t| {
             let polar = lerp(0.12, 2.5, t);
             let vertex = |side: usize| {
@@ -137,19 +143,19 @@ impl Comb<'_> {
 
     /// A ball of curls standing on `place`.
     pub fn puff(&self, place: Place, radius: f32) -> Mesh {
-        const CURLS: usize = 46;
+        const CURLS: usize = 30;
         const SIDES: usize = 34;
         let on_sphere =
             |polar: f32, around: f32| vec3(polar.sin() * around.cos(), polar.sin() * around.sin(), polar.cos());
         let curl = |i: usize| on_sphere((1.0 - 2.0 * (i as f32 + 0.5) / CURLS as f32).acos(), scatter(i) * PI);
         let turn = Quat::from_rotation_arc(Vec3::Z, direction(place));
-        let centre = self.above(direction(place), radius + 1.0);
+        let centre = self.above(direction(place), radius + 2.5);
         Mesh::tube(steps(19).map(|t| {
             let vertex = |side: usize| {
                 let unit = on_sphere(lerp(0.12, 2.8, t), side as f32 / SIDES as f32 * TAU);
                 let apart = (0..CURLS).map(|i| unit.distance_squared(curl(i))).fold(1.0, |a, b| smooth_min(a, b, 0.05));
-                let crest = 1.0 - apart / 0.1;
-                (centre + turn * unit * radius * (0.92 + 0.1 * crest), self.tint(crest))
+                let crest = 1.0 - apart / 0.17;
+                (centre + turn * unit * radius * (0.87 + 0.16 * crest), self.tint(crest))
             };
             (0..SIDES).map(vertex).collect()
         }))

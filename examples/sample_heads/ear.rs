@@ -2,26 +2,27 @@
 
 use glam::{Quat, Vec2, vec2, vec3};
 
-use crate::curve::{ease, lerp, through};
+use crate::curve::{ease, lerp, spot, through};
 use crate::face::{Face, shaded};
 use crate::mesh::{Mesh, rgb};
 
-const SIDES: usize = 24;
+const SIDES: usize = 32;
 /// The rim as (back, up) from the ear hole, from the front over the top to the lobe. It is padded to close smoothly.
 const OUTLINE: [Vec2; 11] = [
-    vec2(-4.5, -11.0),
+    vec2(-4.0, -12.0),
     vec2(-6.0, 1.0),
     vec2(-4.0, 15.0),
     vec2(6.0, 24.5),
     vec2(18.0, 21.0),
     vec2(21.5, 7.0),
-    vec2(14.5, -8.0),
-    vec2(4.0, -18.0),
-    vec2(-4.5, -11.0),
+    vec2(15.5, -7.0),
+    vec2(5.0, -17.0),
+    vec2(-4.0, -12.0),
     vec2(-6.0, 1.0),
     vec2(-4.0, 15.0),
 ];
-const BOWL: Vec2 = vec2(3.0, 1.5);
+const BOWL: Vec2 = vec2(4.5, -0.5);
+const TRAGUS: Vec2 = vec2(-6.0, -1.0);
 /// Each loop as (share of the way from the bowl to the rim, height off the ear's plane, shade).
 const LOOPS: [(f32, f32, f32); 11] = [
     (0.6, -15.0, 0.4),
@@ -42,7 +43,7 @@ const LEAN: f32 = 0.16;
 
 pub fn ear(face: &Face) -> Mesh {
     let (palette, size) = (&face.who.palette, face.who.build.ears);
-    let hole = face.form.scalp(vec3(1.0, -0.38 * face.who.build.face_length, 0.13).normalize()) + vec3(2.5, 0.0, 0.0);
+    let hole = face.form.scalp(vec3(1.0, -0.38 * face.who.build.face_length, 0.13).normalize()) + vec3(3.2, 0.0, 0.0);
     let turn = Quat::from_rotation_z(-LEAN) * Quat::from_rotation_y(-FLARE);
     let vertex = |at: Vec2, height: f32, shade: f32| {
         let flush = rgb(palette.skin).lerp(rgb(palette.blush), 0.45 * ease(-4.0, 12.0, at.x));
@@ -53,7 +54,12 @@ pub fn ear(face: &Face) -> Mesh {
             let rim = through(&OUTLINE, lerp(0.1, 0.9, i as f32 / SIDES as f32));
             // The lobe is plump where the rest of the ear is grooved.
             let lobe = if (0.5..0.8).contains(&share) && height > -1.0 { ease(-2.0, -12.0, rim.y) } else { 0.0 };
-            vertex(BOWL.lerp(rim, share), lerp(height, 2.6, lobe), shade * (1.0 - lobe))
+            // At the front the rim melts into the cheek, and the tragus juts over the ear hole.
+            let front = spot(rim, TRAGUS, vec2(7.0, 9.0));
+            let tragus = 5.0 * spot(rim, TRAGUS, vec2(7.0, 4.5)) * ease(0.95, 0.5, share) * ease(-4.0, 0.0, height);
+            let height = lerp(height, 2.6, lobe.max(front * ease(-2.0, 0.0, height) * 0.8))
+                - 2.6 * front * ease(0.6, 1.0, share);
+            vertex(BOWL.lerp(rim, share) + Vec2::X * tragus * 0.7, height, shade * (1.0 - lobe.max(front * 0.8)))
         };
         (0..SIDES).map(side).collect()
     };

@@ -13,7 +13,7 @@ const PUPIL: u32 = 0x0a0706;
 const WHITE: u32 = 0xf7f3ee;
 const CORNER: u32 = 0xe6cfc8;
 /// Loops across the iris, as (share of its radius, brightness). Close pairs make crisp edges.
-const IRIS: [(f32, f32); 6] = [(0.46, 0.0), (0.5, 0.8), (0.66, 1.25), (0.82, 0.85), (0.92, 0.25), (0.99, 0.1)];
+const IRIS: [(f32, f32); 6] = [(0.5, 0.0), (0.54, 0.7), (0.7, 1.25), (0.84, 0.85), (0.93, 0.25), (0.99, 0.1)];
 /// Loops across the white, as shares of the angle from the iris to the back pole. Few are needed out of sight.
 const SCLERA: [f32; 8] = [0.01, 0.07, 0.14, 0.22, 0.31, 0.42, 0.58, 0.78];
 

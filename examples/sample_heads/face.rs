@@ -36,9 +36,9 @@ impl Face {
         let lids = Lids::new(&who.eyes, &form);
         let lips = Lips::new(&who.mouth, LIP_LINE * length);
         let nose_base = NOSE_BASE * length;
-        let nose_wing = vec2(16.2 * who.nose.size, nose_base + 5.0 * who.nose.size);
+        let nose_wing = vec2(16.2 * who.nose.size, nose_base + 6.0 * who.nose.size);
         let corner = lips.corner();
-        let fold = [nose_wing + vec2(-2.0, 4.0), corner + vec2(2.5, 11.0), corner + vec2(7.0, -5.0)];
+        let fold = [nose_wing + vec2(-3.0, 2.0), corner + vec2(2.5, 11.0), corner + vec2(7.0, -5.0)];
         let smile_line = steps(24).map(|t| through(&fold, t)).collect();
         let cheek = vec2(lids.centre.x + 6.0, CHEEK * length);
         Self { who, form, lids, lips, nose_base, cheek, nose_wing, smile_line }
@@ -67,18 +67,23 @@ impl Face {
         let (eye, corner) = (self.lids.centre.xy(), self.lips.corner());
         let cheeks = build.cheeks * pair(self.cheek - vec2(0.0, 3.0), vec2(19.0, 19.0));
         let socket = -3.6 * pair(eye + vec2(-8.0, 1.0), vec2(13.0, 14.0));
-        let brow_ridge = 1.5 * pair(eye + vec2(4.0, self.who.brows.height), vec2(20.0, 9.0));
-        let chin = 2.2 * spot(at, vec2(0.0, CHIN * build.face_length), vec2(15.0 + 5.0 * build.chin_breadth, 10.0));
+        let brow_ridge = (1.5 + 0.7 * build.lines) * pair(eye + vec2(4.0, self.who.brows.height), vec2(20.0, 9.0));
+        let chin = (2.2 + 0.25 * build.double_chin)
+            * spot(at, vec2(0.0, CHIN * build.face_length), vec2(15.0 + 5.0 * build.chin_breadth, 10.0));
         let under_lip = -1.5 * spot(at, vec2(0.0, self.lips.height - self.who.mouth.lower_lip - 5.0), vec2(16.0, 5.0));
+        let eye_bag = 0.8
+            * build.lines
+            * (pair(eye + vec2(1.0, -12.0), vec2(11.0, 3.5)) - 0.7 * pair(eye + vec2(-2.0, -17.5), vec2(12.0, 3.5)));
         let dimple = -1.8 * pair(corner + vec2(0.5, 0.3), vec2(4.5, 4.5));
         let philtrum_span = ease(self.nose_base + 2.0, self.nose_base - 6.0, at.y) * ease(-1.0, 5.0, at.y - corner.y);
         let philtrum = philtrum_span * (0.35 * bell(at.x, 7.0) - 0.9 * bell(at.x, 3.0));
-        cheeks + socket + brow_ridge + chin + under_lip + dimple + philtrum - build.smile_lines * self.smile_fold(at)
+        cheeks + socket + brow_ridge + chin + under_lip + eye_bag + dimple + philtrum
+            - build.lines * self.smile_fold(at)
     }
 
     fn smile_fold(&self, at: Vec2) -> f32 {
         let fade = ease(-8.0, 12.0, at.y - self.lips.corner().y);
-        bell(distance_to_polyline(at, &self.smile_line), 3.5) * fade
+        bell(distance_to_polyline(at, &self.smile_line), 4.5) * fade
     }
 
     /// The colour of bare skin at `point`.
@@ -89,7 +94,7 @@ impl Face {
         let chin = 0.15 * spot(at, vec2(0.0, CHIN * self.who.build.face_length), vec2(14.0, 9.0));
         let frontness = ease(10.0, 50.0, point.z);
         let socket = spot(at, self.lids.centre.xy() + vec2(0.0, 5.0), vec2(19.0, 12.0));
-        let shade = 0.4 * socket + 0.2 * self.who.build.smile_lines * self.smile_fold(at);
+        let shade = 0.4 * socket + 0.13 * self.who.build.lines * self.smile_fold(at);
         let skin = rgb(palette.skin).lerp(rgb(palette.blush), (cheeks + nose + chin) * frontness);
         shaded(skin.lerp(rgb(STUBBLE), self.who.build.stubble * self.beard(point)), shade * frontness)
     }

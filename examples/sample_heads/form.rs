@@ -34,7 +34,7 @@ pub const CROWN: f32 = 20.0;
 
 /// B-spline controls. The loops tilt up at the back so that one of them draws the jawline.
 const SECTIONS: [Section; 20] = [
-    section([-196.0, 44.0], [-190.0, -84.0], 104.0, 0.1), // chest
+    section([-192.0, 44.0], [-195.0, -80.0], 104.0, 0.1), // chest
     section([-172.0, 36.0], [-156.0, -80.0], 112.0, 0.0), // shoulders
     section([-158.0, 27.0], [-136.0, -71.0], 78.0, -0.1),
     section([-146.0, 22.0], [-124.0, -58.0], 42.0, 0.0), // collar
@@ -85,7 +85,7 @@ impl Form {
             s.front.x -= build.double_chin * bell(level - (THROAT + 0.6), 1.1);
             // Both a heavy neck and a child's are short. The front stays low to leave room for the jaw.
             let shrug = 30.0 * (build.neck - 1.0).abs() * ease(THROAT, COLLAR, level);
-            s.back.x += shrug;
+            s.back.x += shrug * ease(CHEST, COLLAR - 1.0, level);
             s
         });
         Self { sections }
@@ -98,7 +98,11 @@ impl Form {
             let profile = s.back.lerp(s.front, frontness);
             vec3(s.half_width * sin * (1.0 + s.squareness * cos * cos * frontness), profile.x, profile.y)
         };
-        b_spline_weights(SECTIONS.len(), address.y).into_iter().map(|(i, weight)| on(&self.sections[i]) * weight).sum()
+        let weights = b_spline_weights(SECTIONS.len(), address.y);
+        let point: Vec3 = weights.into_iter().map(|(i, weight)| on(&self.sections[i]) * weight).sum();
+        // The hollow behind the jaw gives it a corner.
+        let hollow = 0.2 * bell(address.y - (CHIN + 0.7), 2.0) * ease(0.1, -0.55, cos);
+        point.with_x(point.x * (1.0 - hollow))
     }
 
     pub fn normal(&self, address: Vec2) -> Vec3 {

@@ -9,7 +9,7 @@ pub fn hair(face: &Face) -> Mesh {
     let comb = |colour: u32| Comb { form: &face.form, colour: rgb(colour) };
     let (hair, ties) = (comb(face.who.palette.hair), comb(face.who.palette.shirt));
     match face.who.hairdo {
-        Hairdo::Bun => bun(&hair, &ties),
+        Hairdo::Bun => bun(&hair),
         Hairdo::SweptBack => swept_back(&hair),
         Hairdo::Puffs => puffs(&hair, &ties),
     }
@@ -26,8 +26,8 @@ fn both_sides(left: &[Place]) -> Vec<Place> {
 }
 
 /// Parted on the left, swept across the forehead and gathered high at the back.
-fn bun(hair: &Comb, ties: &Comb) -> Mesh {
-    const KNOT: Place = [180.0, 56.0];
+fn bun(hair: &Comb) -> Mesh {
+    const KNOT: Place = [180.0, 54.0];
     #[rustfmt::skip]
     const HAIRLINE: [Place; 10] = [
         [0.0, 40.0], [24.0, 38.0], [46.0, 27.0], [64.0, 8.0], [74.0, -6.0],
@@ -47,8 +47,7 @@ fn bun(hair: &Comb, ties: &Comb) -> Mesh {
     let hairline = &both_sides(&HAIRLINE);
     let mut mesh = hair.cap(&Cap { hairline, gather: KNOT, ridges: 26, thickness: 6.0, groove: 2.2, quiff: 3.0 });
     LOCKS.iter().for_each(|lock| mesh.append(&hair.lock(lock)));
-    mesh.append(&hair.bun(KNOT, 41.0));
-    mesh.append(&ties.tie(KNOT, 30.0, 9.0));
+    mesh.append(&hair.bun(KNOT, 43.0));
     mesh
 }
 
@@ -59,11 +58,15 @@ fn swept_back(hair: &Comb) -> Mesh {
         [0.0, 37.0], [14.0, 39.0], [30.0, 42.0], [45.0, 39.0], [54.0, 27.0], [61.0, 13.0], [73.0, 1.0],
         [90.0, 1.0], [105.0, -9.0], [116.0, -27.0], [134.0, -39.0], [157.0, -43.0], [180.0, -44.0],
     ];
-    const SIDEBURN: Lock = lock(19.0, 5.0, &[[74.0, -25.0], [73.0, -10.0], [74.0, 4.0], [90.0, 15.0], [110.0, 15.0]]);
+    #[rustfmt::skip]
+    const SIDEBURN: [Place; 8] = [
+        [64.0, 14.0], [65.5, -1.0], [68.0, -14.0], [71.0, -21.0], [77.0, -20.0], [80.0, -8.0], [92.0, 3.0], [80.0, 22.0],
+    ];
     let hairline = &both_sides(&HAIRLINE);
     let mut mesh =
-        hair.cap(&Cap { hairline, gather: [-170.0, 22.0], ridges: 40, thickness: 8.0, groove: 3.0, quiff: 13.0 });
-    mesh.append(&hair.lock(&SIDEBURN).symmetrised());
+        hair.cap(&Cap { hairline, gather: [-170.0, 22.0], ridges: 36, thickness: 8.0, groove: 2.8, quiff: 13.0 });
+    let sideburn = Cap { hairline: &SIDEBURN, gather: [75.0, 6.0], ridges: 6, thickness: 3.2, groove: 0.0, quiff: 0.0 };
+    mesh.append(&hair.cap(&sideburn).symmetrised());
     mesh
 }
 
@@ -79,7 +82,7 @@ fn puffs(hair: &Comb, ties: &Comb) -> Mesh {
     let mut left =
         hair.cap(&Cap { hairline: &HAIRLINE, gather: PUFF, ridges: 20, thickness: 7.5, groove: 2.2, quiff: 0.0 });
     left.append(&hair.puff(PUFF, 36.0));
-    left.append(&ties.tie(PUFF, 21.0, 8.0));
+    left.append(&ties.tie(PUFF, 22.5, 8.5));
     left.append(&left.reflected());
     left
 }

@@ -17,10 +17,10 @@ const THICKNESS: f32 = 2.2;
 /// From the eyeball to the inside of a lid.
 const CLEARANCE: f32 = 0.3;
 /// How far the front of the eyeball lies behind the unsculpted face.
-const INSET: f32 = 0.6;
+const INSET: f32 = 1.2;
 /// How far each corner is from the pupil, in eye radii.
-const INNER_REACH: f32 = 0.79;
-const OUTER_REACH: f32 = 0.82;
+const INNER_REACH: f32 = 0.73;
+const OUTER_REACH: f32 = 0.85;
 const LASH: u32 = 0x231410;
 const WATERLINE: u32 = 0xd4847a;
 
@@ -72,7 +72,7 @@ impl Lids {
         let corners = -0.1 * self.radius + self.eyes.tilt * across / 2.0;
         // The upper lid peaks towards the nose and the lower dips towards the temple.
         let (lid, skew) = if sin > 0.0 { (self.eyes.upper_lid, -0.14) } else { (-self.eyes.lower_lid, 0.18) };
-        let arch = sin.abs().powf(if sin > 0.0 { 1.35 } else { 1.5 }) * (1.0 + skew * across);
+        let arch = sin.abs().powf(if sin > 0.0 { 1.2 } else { 1.4 }) * (1.0 + skew * across);
         let x = across * lerp(INNER_REACH, OUTER_REACH, (1.0 + across) / 2.0) * self.radius;
         let y = corners + (lid * self.radius + 0.1 * self.radius) * arch;
         let spread = vec2(across * if across < 0.0 { 0.62 } else { 0.85 }, sin * if sin < 0.0 { 0.8 } else { 1.0 });
@@ -124,7 +124,7 @@ impl Lids {
 
     /// A wedge along the edge of the upper lid that thickens outwards and ends in a small wing.
     pub fn lashes(&self) -> Mesh {
-        const WIDTHS: [f32; 6] = [0.06, 0.5, 0.85, 1.05, 1.2, 1.1];
+        const WIDTHS: [f32; 6] = [0.06, 0.65, 0.95, 1.1, 1.3, 1.3];
         let on_lid = |turn: f32, offset: f32, height: f32| {
             let at = self.around(turn, offset);
             at.extend(self.ball_depth(at, height))
@@ -133,7 +133,7 @@ impl Lids {
         Mesh::tube(steps(26).map(|t| {
             let turn = lerp(0.03, 0.5, t);
             let width = self.eyes.lashes * through(&WIDTHS, t);
-            let flare = Vec3::Z * width * 0.5;
+            let flare = Vec3::Z * (0.3 + width * 0.7);
             let top = on_lid(turn.min(0.46), width, THICKNESS) + flare;
             let flick = ((t - 0.6).max(0.0) / 0.4).powi(2);
             let section = [

@@ -16,7 +16,7 @@ const GAP: f32 = 0.16;
 /// The slit between the lips climbs this much on its way in, so the teeth do not glint through it.
 const SLIT_RISE: f32 = 0.5;
 /// How far the corners turn up, which keeps the resting face friendly.
-const CORNER_LIFT: f32 = 2.4;
+const CORNER_LIFT: f32 = 2.8;
 /// How far behind the face the lips touch, and how far behind it their inner side lies.
 const CONTACT_DEPTH: f32 = 2.0;
 pub const LINING_DEPTH: f32 = 5.6;

@@ -7,7 +7,7 @@ use crate::face::Face;
 use crate::mesh::{Mesh, reflect};
 
 /// Radii on a nose of size 1.
-const TIP: Vec3 = vec3(8.8, 7.2, 8.0);
+const TIP: Vec3 = vec3(8.6, 7.6, 8.0);
 const WING: Vec3 = vec3(6.0, 5.0, 7.0);
 const NOSTRIL: Vec3 = vec3(2.7, 2.0, 3.2);
 const BRIDGE_RADIUS: f32 = 6.4;
@@ -28,15 +28,15 @@ impl<'a> Nose<'a> {
     pub fn new(face: &'a Face) -> Self {
         let (nose, size) = (&face.who.nose, face.who.nose.size);
         let base = vec3(0.0, face.nose_base, face.depth(vec2(0.0, face.nose_base)));
-        let tip = base + vec3(0.0, 8.6 * size, nose.projection - TIP.z * size);
-        let wing = base + vec3(8.8, 5.6, 1.0) * size;
+        let tip = base + vec3(0.0, 8.2 * size, nose.projection - TIP.z * size);
+        let wing = base + vec3(9.0, 6.6, 1.0) * size;
         Self {
             face,
             size,
             root: vec3(0.0, 2.0, face.depth(vec2(0.0, 2.0)) + nose.bridge - BRIDGE_RADIUS * size - 2.2),
             tip,
             wing,
-            nostril: vec3(6.2 * size, base.y - 0.3 * size, lerp(wing.z, tip.z, 0.3) + 2.4 * size),
+            nostril: vec3(6.6 * size, base.y + 0.6 * size, lerp(wing.z, tip.z, 0.3) + 2.4 * size),
         }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Nose<'a> {
         let scoop = 4.0 * down * (1.0 - down) * 1.0;
         let bridge = point.distance(self.root + ridge * down) - BRIDGE_RADIUS * size * lerp(1.0, 1.1, down) + scoop;
         let flank =
-            ellipsoid(point - vec3(0.0, self.tip.y + 4.0 * size, self.wing.z - 3.0), vec3(10.0, 13.0, 9.0) * size);
+            ellipsoid(point - vec3(0.0, self.tip.y + 5.5 * size, self.wing.z - 3.0), vec3(10.0, 11.5, 9.0) * size);
         let spine = smooth_min(smooth_min(bridge, flank, 6.0), ellipsoid(point - self.tip, TIP * size), 5.0);
         let wing = |p: Vec3| ellipsoid(p - self.wing, WING * size);
         let nose = smooth_min(spine, wing(point).min(wing(reflect(point))), 6.5 * size);

@@ -30,11 +30,11 @@ fn extend(mesh: &mut Mesh, outer: &[usize], vertex: impl Fn(f32) -> (Vec3, Colou
     inner
 }
 
-/// Closes a half loop by joining its two ends rung by rung.
-fn zip_shut(mesh: &mut Mesh, ring: &[usize]) {
-    let middle = ring.len() / 2;
-    let lower: Vec<usize> = ring[middle..].iter().rev().copied().collect();
-    mesh.bridge(&lower, &ring[..=middle]);
+/// Closes a half loop with a fan round a point on the centre plane.
+fn close(mesh: &mut Mesh, ring: &[usize]) {
+    let (first, last) = (ring[0], ring[ring.len() - 1]);
+    let middle = mesh.add(mesh.positions[first].midpoint(mesh.positions[last]), mesh.colours[first]);
+    mesh.bridge(&vec![middle; ring.len()], ring);
 }
 
 impl Skin {
@@ -43,7 +43,7 @@ impl Skin {
         let mut half = outer_surface(face, &layout);
         let margin = roll_lids(face, &layout, &mut half);
         let contact = roll_lips(face, &layout, &mut half);
-        zip_shut(&mut half, &layout.hem);
+        close(&mut half, &layout.hem);
         let mesh = half.symmetrised();
 
         let on_loop = |ring: &[usize], t: f32| mesh.positions[ring[((ring.len() - 1) as f32 * t) as usize]];
@@ -129,6 +129,6 @@ fn roll_lips(face: &Face, layout: &Layout, half: &mut Mesh) -> Vec<usize> {
     for index in 0..lips::INNER_LOOPS {
         loops.push(extend(half, &loops[index], |along| face.lips.inner(face, index, along)));
     }
-    zip_shut(half, &loops[lips::INNER_LOOPS]);
+    close(half, &loops[lips::INNER_LOOPS]);
     loops.swap_remove(1)
 }
