@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec3};
 
 use super::accessor::Decoder;
+use super::materials;
 use super::primitive::{Vertices, triangles};
 use super::scene::Tree;
 use super::schema::{Mesh, Primitive, item};
@@ -43,6 +44,7 @@ pub(super) fn gather(
 ) -> Result<Gathered, Cause> {
     let document = decoder.document;
     let mut gathered = Gathered::default();
+    materials::read(decoder, reader, &mut gathered.model)?;
     for &node in &tree.shown {
         let Some(index) = document.nodes[node].mesh else { continue };
         let mesh = item(&document.meshes, index, "mesh")?;

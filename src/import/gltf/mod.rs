@@ -85,7 +85,6 @@ fn check_support(document: &Document) -> Result<(), Cause> {
 /// A rig with no logic yet, and its targets' default weights.
 fn assemble(decoder: &Decoder, tree: &Tree, skeleton: Skeleton, reader: &mut Reader) -> Result<(Rig, Vec<f32>), Cause> {
     let Gathered { mut model, influences, targets } = meshes::gather(decoder, tree, &skeleton, reader)?;
-    materials::read(decoder, reader, &mut model)?;
     model.carried.required_extensions.clone_from(&decoder.document.extensions_required);
     model.carried.copyright.clone_from(&decoder.document.asset.copyright);
     let rig = Rig { bones: skeleton.bones, influences, targets: targets.targets, ..plain::rigid_rig(model) };
