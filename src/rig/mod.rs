@@ -13,6 +13,7 @@ pub(crate) use curve::Curve;
 pub(crate) use face::*;
 pub(crate) use logic::*;
 pub(crate) use sheet::*;
+pub use sheet::{Shading, View};
 pub(crate) use stored::Stored;
 
 use crate::mesh::Model;
