@@ -2,6 +2,9 @@
 
 mod deform;
 mod drive;
+mod evaluator;
+mod freeze;
 
 pub(crate) use deform::{Posed, blend, morph, skin_matrices};
 pub(crate) use drive::{Inputs, State};
+pub use evaluator::{BoneTransform, Evaluator, Frame};

@@ -1,1 +1,28 @@
-//! Model files out: GLB and OBJ.
+//! Rigs and poses to the bytes of files. The same rig always gives the same bytes.
+
+mod clips;
+mod document;
+mod hybrid;
+mod materials;
+mod mesh;
+mod obj;
+
+use serde_json::json;
+
+use crate::diag::Result;
+use crate::mesh::Model;
+use document::Document;
+pub(crate) use document::tidy_json;
+pub(crate) use hybrid::hybrid_glb;
+pub(crate) use obj::obj_files;
+
+/// A GLB of a model as it stands, with no skin, targets or logic.
+pub(crate) fn static_glb(model: &Model) -> Result<Vec<u8>> {
+    let mut document = Document::new(model);
+    let materials = materials::write(&mut document, model);
+    let primitives: Vec<_> =
+        model.pieces.iter().map(|p| mesh::primitive(&mut document, model, p, &materials)).collect();
+    let mesh = document.push("meshes", json!({ "name": mesh::NAME, "primitives": primitives }));
+    let node = document.push("nodes", json!({ "name": mesh::NAME, "mesh": mesh }));
+    document.into_glb(&[node])
+}

@@ -1,0 +1,221 @@
+//! The public face of evaluation, and what a caller needs to know of a rig to use it.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use glam::{Quat, Vec3};
+
+use super::{Inputs, Posed};
+use crate::diag::{Diagnostic, Error, Result};
+use crate::rig::{Gaze, Pose, Rig, Transform};
+
+/// The pose that every rig has without naming it.
+const REST: &str = "rest";
+
+impl Rig {
+    /// Each control's name and travel. All rest at 0.
+    pub fn controls(&self) -> impl ExactSizeIterator<Item = (&str, RangeInclusive<f32>)> {
+        self.logic.controls.iter().map(|control| (control.name.as_str(), control.min..=control.max))
+    }
+
+    /// The names of the poses.
+    pub fn poses(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.logic.poses.keys().map(String::as_str)
+    }
+
+    /// The names of the bones, in the order of a built GLB's joints. Parents come before their children.
+    pub fn bones(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.bones.iter().map(|bone| bone.name.as_str())
+    }
+
+    /// The names of the morph targets, in the order of a built GLB's.
+    pub fn targets(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.targets.iter().map(|target| target.name.as_str())
+    }
+
+    /// Indices into [`Frame::positions`], counter-clockwise from outside.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.model.triangles
+    }
+}
+
+impl fmt::Debug for Rig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rig")
+            .field("vertices", &self.model.positions.len())
+            .field("bones", &self.bones.len())
+            .field("targets", &self.targets.len())
+            .field("controls", &self.logic.controls.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Where a bone is relative to its parent, as in a glTF node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BoneTransform {
+    /// In metres.
+    pub translation: [f32; 3],
+    /// A unit quaternion, as x, y, z, w.
+    pub rotation: [f32; 4],
+    /// Along the bone's own axes.
+    pub scale: [f32; 3],
+}
+
+/// Poses a [`Rig`]: limits, then drivers, then morph targets, then linear blend skinning.
+///
+/// It starts at rest, remembers what it is told, and reuses its buffers. A call that fails changes nothing.
+///
+/// ```no_run
+/// use rigsmith::{Evaluator, Rig};
+///
+/// let rig = Rig::load("rigs/ada.toml")?;
+/// let mut face = Evaluator::new(&rig);
+/// face.set_pose("happy")?;
+/// face.look_at([0.3, 0.0, 1.0])?;
+/// let frame = face.evaluate();
+/// assert_eq!(frame.positions().len(), frame.normals().len());
+/// assert_eq!(frame.target_weights().len(), rig.targets().len());
+/// # Ok::<(), rigsmith::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Evaluator<'a> {
+    rig: &'a Rig,
+    inputs: Inputs,
+    posed: Posed,
+}
+
+/// One pose of a rig, borrowed from the [`Evaluator`] that made it.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    posed: &'a Posed,
+}
+
+impl<'a> Evaluator<'a> {
+    /// An evaluator with every control at rest.
+    pub fn new(rig: &'a Rig) -> Self {
+        Self { rig, inputs: Inputs::rest(&rig.logic), posed: Posed::default() }
+    }
+
+    /// Sets a control, or each of a group such as both sides of a split. A box's axes are `name.x` and `name.y`.
+    ///
+    /// # Errors
+    /// If there is no such control, or `value` is outside its travel.
+    pub fn set(&mut self, control: &str, value: f32) -> Result<()> {
+        Ok(self.inputs.set(&self.rig.logic, control, value)?)
+    }
+
+    /// Sets every control and the gaze as a named pose has them. Every rig has the pose `rest`.
+    ///
+    /// # Errors
+    /// If there is no such pose.
+    pub fn set_pose(&mut self, name: &str) -> Result<()> {
+        let logic = &self.rig.logic;
+        let Inputs { controls, gaze, .. } = match logic.poses.get(name) {
+            Some(pose) => Inputs::of(logic, pose)?,
+            None if name == REST => Inputs::of(logic, &Pose::default())?,
+            None => return Err(Diagnostic::unknown("pose", name, self.rig.poses().chain([REST])).into()),
+        };
+        (self.inputs.controls, self.inputs.gaze) = (controls, gaze);
+        Ok(())
+    }
+
+    /// Turns both eyes `yaw` degrees to the character's left and `pitch` degrees up, as far as they go.
+    /// This replaces what the controls do to the eyes, and the lids follow it.
+    ///
+    /// # Errors
+    /// If the rig has no eyes, or an angle is not finite.
+    pub fn look(&mut self, yaw: f32, pitch: f32) -> Result<()> {
+        self.set_gaze(Gaze::Angles { yaw, pitch }, &[yaw, pitch])
+    }
+
+    /// Aims each eye at a point in the model's space, as [`Evaluator::look`] turns them.
+    ///
+    /// # Errors
+    /// If the rig has no eyes, or the point is not finite.
+    pub fn look_at(&mut self, point: [f32; 3]) -> Result<()> {
+        self.set_gaze(Gaze::At(point.into()), &point)
+    }
+
+    fn set_gaze(&mut self, gaze: Gaze, numbers: &[f32]) -> Result<()> {
+        if self.rig.face.is_none() {
+            let error = Diagnostic::error("this rig has no eyes to aim");
+            return Err(error.help("only a face that rigsmith rigged has them: give a rig file or a preset").into());
+        }
+        if !numbers.iter().all(|number| number.is_finite()) {
+            return Err(Error::new(format!("the gaze {numbers:?} is not finite")));
+        }
+        self.inputs.gaze = Some(gaze);
+        Ok(())
+    }
+
+    /// Poses a bone directly, in place of what the controls do to it. Correctives that read the bone still fire.
+    ///
+    /// # Errors
+    /// If there is no such bone, a number is not finite, or the rotation is zero.
+    pub fn set_bone(&mut self, name: &str, transform: BoneTransform) -> Result<()> {
+        let bone = self.rig.bones().position(|bone| bone == name);
+        let bone = bone.ok_or_else(|| Diagnostic::unknown("bone", name, self.rig.bones()))?;
+        let (translation, scale) = (Vec3::from(transform.translation), Vec3::from(transform.scale));
+        let rotation = Quat::from_array(transform.rotation);
+        if !(translation.is_finite() && scale.is_finite() && rotation.length().is_normal()) {
+            return Err(Error::new(format!("the transform for `{name}` is not finite, or its rotation is zero")));
+        }
+        self.inputs.bones.retain(|&(other, _)| other != bone);
+        self.inputs.bones.push((bone, Transform { translation, rotation: rotation.normalize(), scale }));
+        Ok(())
+    }
+
+    /// Puts the controls, the gaze and the bones back at rest.
+    pub fn reset(&mut self) {
+        self.inputs = Inputs::rest(&self.rig.logic);
+    }
+
+    /// Computes the pose that has been set.
+    pub fn evaluate(&mut self) -> Frame<'_> {
+        self.posed.update(self.rig, &self.inputs);
+        Frame { posed: &self.posed }
+    }
+
+    pub(crate) fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// Each vertex, in the order of a built GLB's primitives. In metres, unless the model was rigged elsewhere in
+    /// another unit.
+    pub fn positions(&self) -> &'a [[f32; 3]] {
+        bytemuck::cast_slice(&self.posed.positions)
+    }
+
+    /// Each vertex's unit normal.
+    pub fn normals(&self) -> &'a [[f32; 3]] {
+        bytemuck::cast_slice(&self.posed.normals)
+    }
+
+    /// The weight of each of [`Rig::targets`].
+    pub fn target_weights(&self) -> &'a [f32] {
+        &self.posed.state.weights
+    }
+
+    /// The transform of each of [`Rig::bones`]. With [`Frame::target_weights`], it poses a built GLB in any engine.
+    pub fn bone_transforms(&self) -> impl ExactSizeIterator<Item = BoneTransform> + use<'a> {
+        self.posed.state.bones.iter().map(|bone| BoneTransform {
+            translation: bone.translation.into(),
+            rotation: bone.rotation.into(),
+            scale: bone.scale.into(),
+        })
+    }
+}
+
+impl fmt::Debug for Evaluator<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Evaluator").field("rig", self.rig).field("inputs", &self.inputs).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Frame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Frame").field("state", &self.posed.state).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,187 @@
+//! One clip for each end of each control, from rest to full in one second, for engines that run none of our logic.
+//!
+//! A player joins keys with straight lines, so keys go where the rig bends: along arcs, and at in-betweens and
+//! corrective keys. A clip has a channel only for what it changes, and starts at rest, so that clips add up.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::document::{Document, Usage};
+use crate::eval::{Inputs, State};
+use crate::import::unique_name;
+use crate::rig::{Rig, Stored};
+
+/// How far a played clip may stray from the rig, as a share of the model's diagonal: 0.002 mm on a bust.
+const TOLERANCE: f32 = 5e-6;
+/// A clip is first sampled in this many even steps, so that no bump in a weight lies wholly between two samples.
+const FIRST_STEPS: u16 = 40;
+/// How many times a step may be halved. This brings a key within 1/40,000 of a second of a corner.
+const MOST_HALVINGS: u32 = 10;
+/// Ends the name of the clip for a two-way control's negative end.
+const NEGATIVE: &str = "_neg";
+
+/// The document's nodes that clips move.
+pub(super) struct Nodes {
+    pub mesh: usize,
+    pub joints: Vec<usize>,
+}
+
+struct Clip {
+    name: String,
+    control: usize,
+    /// The control's value after one second.
+    end: f32,
+}
+
+struct Key {
+    seconds: f32,
+    state: State,
+}
+
+pub(super) fn write(document: &mut Document, rig: &Rig, nodes: &Nodes) {
+    let clips = list(rig);
+    let sampler = Sampler::new(rig);
+    let keys: Vec<Vec<Key>> = clips.par_iter().map(|clip| sampler.keys(clip)).collect();
+    for (clip, keys) in clips.iter().zip(keys) {
+        let seconds: Vec<f32> = keys.iter().map(|key| key.seconds).collect();
+        let input = document.accessor(&seconds, 1, Usage::Other);
+        document.bound(input, seconds.iter().map(|&time| [time]));
+        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+        for Track { node, path, width, values } in tracks(&keys, nodes) {
+            channels.push(json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }));
+            samplers.push(json!({ "input": input, "output": document.accessor(&values, width, Usage::Other) }));
+        }
+        let extras = json!({ Stored::KEY: { "control": rig.logic.controls[clip.control].name, "value": clip.end } });
+        let animation = json!({ "name": clip.name, "channels": channels, "samplers": samplers, "extras": extras });
+        document.push("animations", animation);
+    }
+}
+
+fn list(rig: &Rig) -> Vec<Clip> {
+    let mut taken: HashSet<String> = rig.logic.controls.iter().map(|control| control.name.clone()).collect();
+    let mut clips = Vec::new();
+    for (control, travel) in rig.logic.controls.iter().enumerate() {
+        let end = if travel.max > 0.0 { travel.max } else { travel.min };
+        clips.push(Clip { name: travel.name.clone(), control, end });
+        if travel.min < 0.0 && travel.max > 0.0 {
+            let name = unique_name(&format!("{}{NEGATIVE}", travel.name), |name| taken.contains(name));
+            taken.insert(name.clone());
+            clips.push(Clip { name, control, end: travel.min });
+        }
+    }
+    clips
+}
+
+struct Track {
+    node: usize,
+    path: &'static str,
+    /// Numbers to an element of the accessor.
+    width: usize,
+    values: Vec<f32>,
+}
+
+/// The tracks that change. A clip cannot be empty, so if none does, it holds the first bone still.
+fn tracks(keys: &[Key], nodes: &Nodes) -> Vec<Track> {
+    let states = || keys.iter().map(|key| &key.state);
+    let mut tracks = Vec::new();
+    for (bone, &node) in nodes.joints.iter().enumerate() {
+        let values = states().flat_map(|state| state.bones[bone].translation.to_array()).collect();
+        tracks.push(Track { node, path: "translation", width: 3, values });
+        let values = states().flat_map(|state| state.bones[bone].rotation.normalize().to_array()).collect();
+        tracks.push(Track { node, path: "rotation", width: 4, values });
+    }
+    let values = states().flat_map(|state| state.weights.iter().copied()).collect();
+    tracks.push(Track { node: nodes.mesh, path: "weights", width: 1, values });
+
+    let changes = |track: &Track| {
+        let per_key = track.values.len() / keys.len();
+        track.values.iter().zip(&track.values[per_key..]).any(|(value, next)| value != next)
+    };
+    if tracks.iter().any(changes) {
+        tracks.retain(changes);
+    } else {
+        tracks.truncate(1);
+    }
+    tracks
+}
+
+struct Sampler<'a> {
+    rig: &'a Rig,
+    /// The model's diagonal, which no vertex is further than from its bone.
+    size: f32,
+    /// For each target, how far it moves any vertex.
+    travels: Vec<f32>,
+}
+
+impl<'a> Sampler<'a> {
+    fn new(rig: &'a Rig) -> Self {
+        let corner =
+            |pick: fn(Vec3, Vec3) -> Vec3| rig.model.positions.iter().copied().reduce(pick).unwrap_or_default();
+        let size = corner(Vec3::max).distance(corner(Vec3::min));
+        // A target that goes further than the whole model would ask for keys to follow rounding errors.
+        let travel = |deltas: &[Vec3]| deltas.iter().map(|delta| delta.length()).fold(0.0, f32::max).min(size);
+        Self { rig, size, travels: rig.targets.iter().map(|target| travel(&target.positions)).collect() }
+    }
+
+    fn key(&self, clip: &Clip, seconds: f32) -> Key {
+        let mut inputs = Inputs { unlimited: true, ..Inputs::rest(&self.rig.logic) };
+        inputs.controls[clip.control] = clip.end * seconds;
+        Key { seconds, state: State::new(self.rig, &inputs) }
+    }
+
+    fn keys(&self, clip: &Clip) -> Vec<Key> {
+        let mut samples = vec![self.key(clip, 0.0)];
+        for step in 1..=FIRST_STEPS {
+            self.refine(clip, &mut samples, self.key(clip, f32::from(step) / f32::from(FIRST_STEPS)), MOST_HALVINGS);
+        }
+        // Keep a sample only if the line from the last one kept to the next would miss one of those between.
+        let mut keep = vec![true; samples.len()];
+        let mut last = 0;
+        for next in 2..samples.len() {
+            if samples[last + 1..next].iter().all(|between| self.is_on_line(&samples[last], between, &samples[next])) {
+                keep[next - 1] = false;
+            } else {
+                last = next - 1;
+            }
+        }
+        samples.into_iter().zip(keep).filter_map(|(sample, keep)| keep.then_some(sample)).collect()
+    }
+
+    /// Appends `end` to `samples`, after any more that are needed to follow the rig on the way there.
+    fn refine(&self, clip: &Clip, samples: &mut Vec<Key>, end: Key, halvings: u32) {
+        let start = &samples[samples.len() - 1];
+        let middle = self.key(clip, start.seconds.midpoint(end.seconds));
+        if halvings == 0 || self.is_on_line(start, &middle, &end) {
+            samples.push(end);
+        } else {
+            self.refine(clip, samples, middle, halvings - 1);
+            self.refine(clip, samples, end, halvings - 1);
+        }
+    }
+
+    /// Whether a player that goes straight from `start` to `end` puts every vertex nearly where `between` has it.
+    fn is_on_line(&self, start: &Key, between: &Key, end: &Key) -> bool {
+        let share = (between.seconds - start.seconds) / (end.seconds - start.seconds);
+        let (a, wanted, b) = (&start.state, &between.state, &end.state);
+        let by_target = |(target, travel): (usize, &f32)| {
+            let played = a.weights[target] + (b.weights[target] - a.weights[target]) * share;
+            (played - wanted.weights[target]).abs() * travel
+        };
+        let by_bone = |bone: usize| {
+            let (a, wanted, b) = (a.bones[bone], wanted.bones[bone], b.bones[bone]);
+            if a == wanted && b == wanted {
+                return 0.0;
+            }
+            // Two quaternions that are close differ by half the angle between them.
+            let radians =
+                2.0 * (a.rotation.slerp(b.rotation, share).normalize() - wanted.rotation.normalize()).length();
+            a.translation.lerp(b.translation, share).distance(wanted.translation) + radians * self.size
+        };
+        let by_targets: f32 = self.travels.iter().enumerate().map(by_target).sum();
+        let by_bones: f32 = (0..wanted.bones.len()).map(by_bone).sum();
+        by_targets + by_bones <= TOLERANCE * self.size
+    }
+}
