@@ -1,3 +1,34 @@
 //! The library's front door: one function per command.
 
+mod build;
+mod demo;
+mod input;
+mod inspect;
 mod load;
+mod output;
+mod pose;
+mod sheet;
+mod words;
+
+use std::path::PathBuf;
+
+pub use build::build;
+pub use demo::demo;
+pub use input::{Input, Profile};
+pub use inspect::{Summary, inspect};
+pub use pose::{PoseOptions, pose};
+pub use sheet::{SheetOptions, sheet};
+
+use crate::diag::Diagnostic;
+
+/// What a call that succeeded gives back.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome<T = ()> {
+    /// The result, for a call that has one besides its files.
+    pub value: T,
+    /// The files that were written.
+    pub written: Vec<PathBuf>,
+    /// What the user should know, although the call went on.
+    pub warnings: Vec<Diagnostic>,
+}

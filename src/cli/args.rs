@@ -1,0 +1,158 @@
+//! The command line, as types. Their doc comments are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const EXAMPLES: &str = "\
+Examples:
+  rigsmith demo
+  rigsmith build demo/ada.toml -o ada.glb
+  rigsmith sheet demo/ada.toml --sheet shapes -o shapes.png
+  rigsmith pose demo/ada.toml --pose happy --look 15,0 -o happy.png
+
+An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB or OBJ model.
+Exit codes: 0 all well; 1 `check` found a fault; 2 the input or the call is wrong.";
+
+/// Builds facial rigs: a head mesh and TOML in; glTF, expression sheets and a clash verdict out
+#[derive(Parser)]
+#[command(name = "rigsmith", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a sample project, then build, draw and check it
+    Demo(Demo),
+    /// Compile rigs to GLB
+    Build(Build),
+    /// Draw a labelled grid of expressions
+    Sheet(Sheet),
+    /// Write one pose as a static model or a picture
+    Pose(Pose),
+    /// Describe a rig: its mesh, bones, controls, poses and sheets
+    Inspect(Inspect),
+}
+
+#[derive(Args)]
+pub struct Demo {
+    /// Where to put it. Files that you have edited there are kept
+    #[arg(default_value = "demo", value_name = "DIR")]
+    pub folder: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// Rig files or models
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The .glb to write, or a folder for several inputs
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Sheet {
+    /// Rig files or models. Several get a row each
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: PathBuf,
+    /// Which sheet to draw; `inspect` lists them [default: poses]
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    #[command(flatten)]
+    pub picture: Picture,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Pose {
+    /// A rig file or a model
+    pub input: PathBuf,
+    /// The .glb, .obj or .png to write
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Start from a named pose
+    #[arg(long, value_name = "NAME")]
+    pub pose: Option<String>,
+    /// Set a control (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, f32)>,
+    /// Turn the eyes, in degrees to the character's left and up
+    #[arg(long, value_name = "YAW,PITCH", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    pub look: Option<[f32; 2]>,
+    /// Aim the eyes at a point, in metres
+    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true, conflicts_with = "look")]
+    pub look_at: Option<[f32; 3]>,
+    #[command(flatten)]
+    pub picture: Picture,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// A rig file or a model
+    pub input: PathBuf,
+    /// How to print it
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input options")]
+pub struct Loading {
+    /// Rig the model with a preset, by name or path (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub preset: Vec<String>,
+    /// Use this model in place of the one that the rig names
+    #[arg(long, value_name = "FILE")]
+    pub mesh: Option<PathBuf>,
+    /// How bones and morph targets share the work: hybrid
+    #[arg(long, value_name = "PROFILE")]
+    pub profile: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture options")]
+pub struct Picture {
+    /// front, three-quarter, side, eyes, eye or mouth (repeatable)
+    #[arg(long, value_name = "VIEW")]
+    pub view: Vec<String>,
+    /// material or clay
+    #[arg(long, value_name = "SHADING")]
+    pub shading: Option<String>,
+    /// The width of one face, in pixels [default: 256 on a sheet, 768 alone]
+    #[arg(long, value_name = "PX")]
+    pub size: Option<u32>,
+}
+
+/// A control's name may hold an `=`, and a number cannot.
+fn setting(text: &str) -> Result<(String, f32), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("it must be a name, `=` and a number")?;
+    Ok((name.trim().into(), number(value)?))
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+    let numbers: Vec<f32> = text.split(',').map(number).collect::<Result<_, _>>()?;
+    numbers.try_into().map_err(|_| format!("it must be {N} numbers with commas between"))
+}
+
+fn number(text: &str) -> Result<f32, String> {
+    text.trim().parse().ok().filter(|n: &f32| n.is_finite()).ok_or_else(|| format!("`{text}` is not a finite number"))
+}

@@ -1,0 +1,121 @@
+//! Arguments in, text and an exit code out. All the work is done by the library's public API.
+
+mod args;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use args::{Arguments, Command, Format, Loading};
+use clap::Parser;
+use rigsmith::{Error, Input, Outcome, PoseOptions, SheetOptions};
+
+/// The input or the call is wrong. Clap exits with the same.
+const WRONG_CALL: u8 = 2;
+
+/// What a command that ran has to say on stdout, and its exit code.
+struct Reply {
+    text: String,
+    code: u8,
+}
+
+pub fn run() -> ExitCode {
+    let Reply { text, code } = match execute(Arguments::parse().command) {
+        Ok(reply) => reply,
+        Err(error) => {
+            tell(error);
+            return WRONG_CALL.into();
+        }
+    };
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader that has seen enough, as `head` has, does not change the verdict.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            tell(format_args!("error: cannot write to standard output: {error}"));
+            WRONG_CALL.into()
+        }
+        _ => code.into(),
+    }
+}
+
+fn execute(command: Command) -> Result<Reply, Error> {
+    Ok(match command {
+        Command::Demo(args) => {
+            let mut reply = wrote(rigsmith::demo(&args.folder)?);
+            reply.text += &next_steps(&args.folder);
+            reply
+        }
+        Command::Build(args) => wrote(rigsmith::build(&args.loading.inputs(&args.inputs)?, args.output)?),
+        Command::Sheet(args) => {
+            let mut options = SheetOptions::default();
+            options.sheet = args.sheet;
+            options.size = args.picture.size;
+            options.views = words(&args.picture.view)?;
+            options.shading = words(&args.picture.shading)?.pop();
+            wrote(rigsmith::sheet(&args.loading.inputs(&args.inputs)?, args.output, &options)?)
+        }
+        Command::Pose(args) => {
+            let mut options = PoseOptions::default();
+            options.pose = args.pose;
+            options.controls = args.set;
+            options.look = args.look;
+            options.look_at = args.look_at;
+            options.size = args.picture.size;
+            options.views = words(&args.picture.view)?;
+            options.shading = words(&args.picture.shading)?.pop();
+            wrote(rigsmith::pose(&args.loading.input(&args.input)?, args.output, &options)?)
+        }
+        Command::Inspect(args) => {
+            let outcome = rigsmith::inspect(&args.loading.input(&args.input)?)?;
+            outcome.warnings.iter().for_each(tell);
+            let text = match args.format {
+                Format::Text => outcome.value.to_string(),
+                Format::Json => outcome.value.to_json(),
+            };
+            Reply { text, code: 0 }
+        }
+    })
+}
+
+fn next_steps(folder: &Path) -> String {
+    let [rig, picture, shapes, happy] = ["ada.toml", "out/ada.png", "out/shapes.png", "out/happy.png"].map(|name| {
+        let path = folder.join(name).display().to_string();
+        if path.contains(char::is_whitespace) { format!("\"{path}\"") } else { path }
+    });
+    format!(
+        "\nOpen {picture} to see the expressions. Then edit {rig}, or try:\n  \
+         rigsmith inspect {rig}\n  \
+         rigsmith sheet {rig} --sheet shapes -o {shapes}\n  \
+         rigsmith pose {rig} --pose happy --look 15,0 -o {happy}\n"
+    )
+}
+
+impl Loading {
+    fn input(&self, path: &Path) -> Result<Input, Error> {
+        let input = self.preset.iter().fold(Input::new(path), Input::preset);
+        let input = self.mesh.iter().fold(input, Input::mesh);
+        Ok(words(&self.profile)?.into_iter().fold(input, Input::profile))
+    }
+
+    fn inputs(&self, paths: &[PathBuf]) -> Result<Vec<Input>, Error> {
+        paths.iter().map(|path| self.input(path)).collect()
+    }
+}
+
+/// The library reads these, since its message for a wrong one has a hint.
+fn words<'a, T: FromStr<Err = Error>>(words: impl IntoIterator<Item = &'a String>) -> Result<Vec<T>, Error> {
+    words.into_iter().map(|word| word.parse()).collect()
+}
+
+/// Tells the warnings, and lists the files.
+fn wrote<T>(outcome: Outcome<T>) -> Reply {
+    outcome.warnings.iter().for_each(tell);
+    Reply { text: outcome.written.iter().map(|path| format!("wrote {}\n", path.display())).collect(), code: 0 }
+}
+
+/// Prints to stderr. If that fails there is nowhere left to say so.
+fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}

@@ -1,0 +1,68 @@
+//! `rigsmith build`.
+
+use std::path::{Path, PathBuf, is_separator};
+
+use super::input::Job;
+use super::{Input, Outcome, Profile, output};
+use crate::diag::{Diagnostic, Result};
+use crate::export;
+
+/// Compiles each input to a GLB.
+///
+/// With one input, `out` is the `.glb` to write. With several, or if it has no extension or is a folder, it is the
+/// folder in which each is written under its input's name.
+///
+/// ```no_run
+/// let built = rigsmith::build(&["rigs/ada.toml".into()], "out/ada.glb")?;
+/// built.warnings.iter().for_each(|warning| eprintln!("{warning}"));
+/// # Ok::<(), rigsmith::Error>(())
+/// ```
+///
+/// # Errors
+/// If an input is wrong, or an output cannot be written or would replace an input. Nothing is written then.
+pub fn build(inputs: &[Input], out: impl AsRef<Path>) -> Result<Outcome> {
+    let places = places(inputs, out.as_ref())?;
+    let mut job = Job::load(inputs)?;
+    let files = compile(&mut job, inputs, places)?;
+    job.finish((), files)
+}
+
+/// The GLB of each of the job's rigs, with its place.
+pub(super) fn compile(job: &mut Job, inputs: &[Input], places: Vec<PathBuf>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut files = Vec::new();
+    for ((input, rig), place) in inputs.iter().zip(&job.rigs).zip(places) {
+        let left_out = &rig.model.carried.left_out;
+        if !left_out.is_empty() {
+            let message = format!("`{}` leaves out some of the model: {}", place.display(), left_out.join(", "));
+            job.warnings.push(Diagnostic::warning(message));
+        }
+        let bytes = match input.chosen_profile() {
+            Profile::Hybrid => export::hybrid_glb(rig)?,
+        };
+        files.push((place, bytes));
+    }
+    Ok(files)
+}
+
+/// Where each input's GLB goes.
+pub(super) fn places(inputs: &[Input], out: &Path) -> Result<Vec<PathBuf>> {
+    let is_folder = out.is_dir() || out.extension().is_none() || out.to_string_lossy().ends_with(is_separator);
+    if !is_folder && inputs.len() == 1 {
+        output::extension(out, &["glb"])?;
+        return Ok(vec![out.to_owned()]);
+    }
+    if !is_folder && output::extension(out, &["glb"]).is_ok() {
+        return Err(output::cannot_write(out, "several inputs need a folder as their output").into());
+    }
+    let places: Vec<PathBuf> = inputs.iter().map(|input| out.join(format!("{}.glb", input.stem()))).collect();
+    // Some file systems take no notice of letter case.
+    let keys: Vec<String> = inputs.iter().map(|input| input.stem().to_lowercase()).collect();
+    for (later, key) in keys.iter().enumerate() {
+        if let Some(earlier) = keys[..later].iter().position(|other| other == key) {
+            let [a, b] = [earlier, later].map(|input| inputs[input].path().display());
+            let error = output::cannot_write(&places[later], &format!("both `{a}` and `{b}` would go there"));
+            return Err(error.help("rename one, or build them one at a time").into());
+        }
+    }
+    Ok(places)
+}

@@ -1,0 +1,43 @@
+//! The words that stand for choices, as on a command line.
+
+use std::str::FromStr;
+
+use super::Profile;
+use crate::diag::{Diagnostic, Error, Result};
+use crate::rig::{Shading, View};
+
+fn choose<T: Copy>(kind: &str, word: &str, named: &[(&str, T)]) -> Result<T> {
+    let found = named.iter().find(|(name, _)| *name == word).map(|&(_, choice)| choice);
+    Ok(found.ok_or_else(|| Diagnostic::unknown(kind, word, named.iter().map(|(name, _)| name)))?)
+}
+
+/// Reads the names that rig text uses, such as `three-quarter`.
+impl FromStr for View {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        choose("view", word, &Self::NAMED)
+    }
+}
+
+/// Reads `material` or `clay`.
+impl FromStr for Shading {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        choose("shading", word, &Self::NAMED)
+    }
+}
+
+/// Reads `hybrid`.
+impl FromStr for Profile {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        if let "morphs" | "bones" = word {
+            let error = Diagnostic::error(format!("the `{word}` profile is not available in this version"));
+            return Err(error.help("the only profile is `hybrid`").into());
+        }
+        choose("profile", word, &[("hybrid", Self::Hybrid)])
+    }
+}
