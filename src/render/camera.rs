@@ -3,7 +3,7 @@
 //! Everything is drawn in *stage space*: X to the right of the picture, Y up and Z towards the camera, with the
 //! origin in the middle of the frame and the frame one unit wide. So the units of the model matter to nothing else.
 
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3A};
 
 /// The camera in stage space. This is a 200 mm lens on a 36 mm frame: enough depth to read, and no distortion.
 pub(super) const EYE: Vec3 = Vec3::new(0.0, 0.0, 5.5);
@@ -48,9 +48,9 @@ impl Film {
 
     /// A point's place in pixels from the top left, and as Z its *nearness*: 1 at the target, 0 infinitely far away,
     /// and linear across a triangle in the picture.
-    pub fn project(self, point: Vec3) -> Vec3 {
+    pub fn project(self, point: Vec3) -> Vec3A {
         let nearness = EYE.z / (EYE.z - point.z);
-        (self.size() / 2.0 + Vec2::new(point.x, -point.y) * (nearness * self.width as f32)).extend(nearness)
+        (self.size() / 2.0 + Vec2::new(point.x, -point.y) * (nearness * self.width as f32)).extend(nearness).into()
     }
 
     /// The way from the camera through a place in the picture. It is not of unit length.

@@ -13,10 +13,10 @@ const HEAT_STEPS: usize = 256;
 /// Oklab stops, from none to most. Lightness falls evenly, so the map reads in grey and to colour-blind eyes. It
 /// starts pale and neutral so that what a shape leaves alone looks like plain clay.
 const HEAT_STOPS: [Vec3; 5] = [
-    Vec3::new(0.88, -0.004, -0.010),
-    Vec3::new(0.79, 0.020, 0.125),
-    Vec3::new(0.68, 0.125, 0.115),
-    Vec3::new(0.56, 0.200, 0.020),
+    Vec3::new(0.83, -0.004, -0.010),
+    Vec3::new(0.75, 0.020, 0.125),
+    Vec3::new(0.66, 0.125, 0.115),
+    Vec3::new(0.55, 0.200, 0.020),
     Vec3::new(0.44, 0.120, -0.140),
 ];
 

@@ -9,7 +9,7 @@ use image::{ImageFormat, RgbImage, RgbaImage};
 use super::camera::{Camera, Film};
 use super::look::Look;
 use super::scene::Subject;
-use crate::eval::{Inputs, Posed};
+use crate::eval::Inputs;
 use crate::mesh::{Alpha, Image, Material, Model, Piece};
 use crate::rig::*;
 
@@ -116,7 +116,8 @@ pub fn head(skin: Vec4) -> Rig {
 
 /// The unit square about the origin, from the front.
 pub fn shot_of(rig: &Rig, inputs: &Inputs, shading: Shading) -> RgbImage {
-    let subject = Subject { look: &Look::new(rig, shading), posed: &Posed::new(rig, inputs), heat: None };
+    let look = Look::new(rig, shading);
+    let subject = Subject { look: &look, posed: &look.pose(inputs), heat: None };
     let camera = Camera { target: Vec3::ZERO, yaw: 0.0, width: 1.0, zoom: 1.0 };
     super::tile::draw(subject, &camera, Film { width: SIZE, height: SIZE })
 }

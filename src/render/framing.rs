@@ -2,10 +2,10 @@
 
 use glam::{Quat, Vec3};
 
-use super::camera::{Camera, Film};
+use super::camera::{Camera, EYE, Film};
 use crate::diag::{Diagnostic, Result};
 use crate::eval::{Inputs, Posed};
-use crate::rig::{Face, Rig, Target, View};
+use crate::rig::{Face, Rig, Role, Target, View};
 
 /// Far enough round to show the depth of the lips, with the far eye still whole.
 const THREE_QUARTER_DEGREES: f32 = 35.0;
@@ -13,10 +13,17 @@ const THREE_QUARTER_DEGREES: f32 = 35.0;
 const JAW_DROP: f32 = 0.6;
 /// The space left on each side of the subject, as a share of the frame.
 const MARGIN: f32 = 0.035;
-/// The most of the head that is kept above the eyes, over the height from chin to eyes. A tall hat is cropped.
-const MOST_CROWN: f32 = 1.7;
+/// The most of the head that is kept above the eyes, over the height from chin to eyes. A cartoon's cranium fits.
+const MOST_CROWN: f32 = 2.0;
+/// The room for hair above the scalp, in eye spacings. A bun or a hat is cropped, so that the face stays large.
+const HAIR: f32 = 0.4;
 /// How much a frame may grow beyond what the face needs, to take in ears or the back of the head.
 const MOST_WIDENING: f32 = 1.15;
+
+/// As shares of a target's longest move. Scanned shapes move the whole head by less than the first, and only the
+/// feature that they are named for by more than the second.
+const ANY_MOVE: f32 = 0.2;
+const CORE_MOVE: f32 = 0.8;
 
 /// A picture of `view` that is `width` pixels wide.
 pub(super) fn film(view: View, width: u32) -> Film {
@@ -80,6 +87,10 @@ impl Bounds {
         Self { low: self.low - Vec3::new(sides, below, 0.0), high: self.high + Vec3::new(sides, above, 0.0) }
     }
 
+    fn nearest(self, point: Vec3) -> Vec3 {
+        point.max(self.low).min(self.high)
+    }
+
     fn size(self) -> Vec3 {
         self.high - self.low
     }
@@ -109,8 +120,14 @@ impl Head {
         let inner = front.x.max(least).min(least * MOST_WIDENING).max(needed.size().x);
 
         let (leftmost, rightmost) = (needed.high.x - inner / 2.0, needed.low.x + inner / 2.0);
-        let target = Vec3::new(all.centre().x.min(rightmost).max(leftmost), all.centre().y, needed.centre().z);
-        let width = usable(inner / (1.0 - 2.0 * MARGIN));
+        let depth = needed.centre().z.midpoint(all.centre().z);
+        let target = Vec3::new(all.centre().x.min(rightmost).max(leftmost), all.centre().y, depth);
+        // What is nearer than the target looks larger, and may need more room than the margin gives it.
+        let room_for = |point: Vec3| {
+            let offset = turn * point - target;
+            2.0 * offset.x.abs().max(offset.y.abs() / aspect(view)) / (1.0 - MARGIN) + offset.z / EYE.z
+        };
+        let width = usable(self.needed.iter().map(|&p| room_for(p)).fold(inner / (1.0 - 2.0 * MARGIN), f32::max));
         Camera { target: turn.inverse() * target, yaw: yaw(view), width, zoom: 1.0 }
     }
 }
@@ -133,7 +150,10 @@ fn known_head(face: &Face, points: &[Vec3]) -> Head {
         (chin.y + 0.3 * height..origin.y + MOST_CROWN * height).contains(&p.y)
             && (*p - origin).with_y(0.0).length() < 2.5 * height
     };
-    let wanted: Vec<Vec3> = points.iter().copied().filter(in_head).collect();
+    let skin = points.iter().zip(face.parts.roles()).filter(|&(p, role)| role == Role::Skin && in_head(p));
+    let scalp = Bounds::of(skin.map(|(&p, _)| p)).unwrap_or(Bounds::at(origin));
+    let room = scalp.grown(HAIR * spacing, HAIR * spacing, height);
+    let wanted: Vec<Vec3> = points.iter().copied().filter(in_head).map(|p| room.nearest(p).with_z(p.z)).collect();
     let in_face = |p: &Vec3| p.z > origin.z && p.y < origin.y + spacing && (p.x - origin.x).abs() < 1.2 * spacing;
     let mut needed: Vec<Vec3> = wanted.iter().copied().filter(in_face).collect();
     needed.extend([chin - Vec3::Y * JAW_DROP * spacing, origin + Vec3::Y * spacing]);
@@ -168,14 +188,11 @@ fn known_feature(face: &Face, view: View) -> Bounds {
     }
 }
 
-/// Where the vertices that `targets` move most begin and end up.
-fn moved<'a>(targets: impl Iterator<Item = &'a Target>, points: &[Vec3]) -> Vec<Vec3> {
-    /// Scanned shapes move the whole head a little. Under this share of a target's longest move, ignore it.
-    const LEAST_SHARE: f32 = 0.2;
-
+/// Where vertices begin and end up, of those that a target moves by more than `share` of its longest move.
+fn moved<'a>(targets: impl Iterator<Item = &'a Target>, share: f32, points: &[Vec3]) -> Vec<Vec3> {
     let mut moved = Vec::new();
     for target in targets {
-        let least = LEAST_SHARE * target.positions.iter().map(|delta| delta.length()).fold(0.0, f32::max);
+        let least = share * target.positions.iter().map(|delta| delta.length()).fold(0.0, f32::max);
         for (&vertex, &delta) in target.vertices.iter().zip(&target.positions).filter(|(_, d)| d.length() > least) {
             moved.extend([points[vertex as usize], points[vertex as usize] + delta]);
         }
@@ -185,11 +202,15 @@ fn moved<'a>(targets: impl Iterator<Item = &'a Target>, points: &[Vec3]) -> Vec<
 
 /// The region that the targets move, with as much again of what is round and above it, or else the whole model.
 fn guessed_head(rig: &Rig, points: &[Vec3]) -> Head {
-    let needed = moved(rig.targets.iter(), points);
+    /// A head is about this share of a body. Shapes that move less, as visemes do, are shown with the rest of the face.
+    const LEAST_SHARE: f32 = 0.1;
+
+    let needed = moved(rig.targets.iter(), ANY_MOVE, points);
     let Some(region) = Bounds::of(needed.iter().copied()) else {
         return Head { needed: points.to_vec(), wanted: Vec::new() };
     };
-    let size = region.size().max_element();
+    let whole = Bounds::of(points.iter().copied()).unwrap_or(region);
+    let size = region.size().max_element().max(LEAST_SHARE * whole.size().y);
     let is_near = |p: &Vec3| p.y > region.low.y + 0.25 * region.size().y && p.distance(region.centre()) < size;
     Head { wanted: points.iter().copied().filter(is_near).collect(), needed }
 }
@@ -201,7 +222,7 @@ fn guessed_feature(rig: &Rig, points: &[Vec3], view: View) -> Result<Bounds> {
         _ => ("eyes", ["blink", "eye", "lid"].as_slice()),
     };
     let named = rig.targets.iter().filter(|target| words.iter().any(|word| target.name.to_lowercase().contains(word)));
-    let mut moved = moved(named, points);
+    let mut moved = moved(named, CORE_MOVE, points);
     if let (View::Eye, Some(both)) = (view, Bounds::of(moved.iter().copied())) {
         moved.retain(|point| point.x >= both.centre().x);
     }
@@ -210,6 +231,6 @@ fn guessed_feature(rig: &Rig, points: &[Vec3], view: View) -> Result<Bounds> {
             .help("it has no landmarks, and no shape is named for that part")
             .help("use the `front`, `three-quarter` or `side` view, or rig the model with a preset")
     })?;
-    let room = 0.06 * region.size().x;
-    Ok(Bounds { low: region.low.with_z(region.high.z), ..region }.grown(room, 2.0 * room, room))
+    let room = 0.15 * region.size().x;
+    Ok(Bounds { low: region.low.with_z(region.high.z), ..region }.grown(room, room, room / 2.0))
 }

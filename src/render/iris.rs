@@ -9,7 +9,7 @@ use crate::rig::Eye;
 /// As shares of the eyeball's radius. A human iris is about half as wide as the eyeball, and most models' eyeballs
 /// are somewhat larger than life.
 const IRIS_RADIUS: f32 = 0.42;
-const PUPIL_RADIUS: f32 = 0.16;
+const PUPIL_RADIUS: f32 = 0.15;
 const PUPIL_COLOR: Vec3 = Vec3::splat(0.004);
 
 /// `white` with the iris on it. `on_ball` is the bind-space offset from the eye's centre, and `pixel` the width of a

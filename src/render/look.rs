@@ -5,8 +5,10 @@ use std::ops::{Add, Mul};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::normals::Bending;
 use super::texture::Texture;
 use super::{iris, tint};
+use crate::eval::{Inputs, Posed};
 use crate::mesh::{Alpha, Model, Piece};
 use crate::rig::{Eye, Rig, Role, Shading};
 
@@ -14,6 +16,10 @@ use crate::rig::{Eye, Rig, Role, Shading};
 const PLAIN_ROUGHNESS: f32 = 0.55;
 const CLAY_ROUGHNESS: f32 = 0.62;
 const WET_ROUGHNESS: f32 = 0.33;
+/// A trace of skin's warmth keeps clay from looking like plastic.
+const CLAY_FLESH: f32 = 0.4;
+/// Teeth and eyes are translucent, so they stay bright in the shadow of a lip or a lid.
+const WHITES_FLATNESS: f32 = 0.35;
 
 pub(super) struct Look<'a> {
     pub rig: &'a Rig,
@@ -36,6 +42,7 @@ pub(super) struct Look<'a> {
     roles: Vec<Role>,
     finishes: Vec<Finish>,
     textures: Vec<Option<Texture>>,
+    bending: Option<Bending>,
 }
 
 /// What is the same all over a piece.
@@ -45,6 +52,13 @@ pub(super) struct Finish {
     pub alpha_varies: bool,
     pub texture: Option<usize>,
     roughness: f32,
+}
+
+/// How a surface takes light. The fields are those of [`super::light::Surface`].
+pub(super) struct Substance {
+    pub roughness: f32,
+    pub flesh: f32,
+    pub flat: f32,
 }
 
 /// A point on a triangle.
@@ -91,6 +105,7 @@ impl<'a> Look<'a> {
         let textures = model.images.par_iter().enumerate().map(|(index, image)| {
             finishes.iter().any(|finish| finish.texture == Some(index)).then(|| Texture::decode(image)).flatten()
         });
+        let roles = rig.face.as_ref().map(|face| face.parts.roles()).unwrap_or_default();
         let mut look = Self {
             rig,
             colors: own_colors(model),
@@ -101,10 +116,11 @@ impl<'a> Look<'a> {
             drawn_iris: [true; 2],
             iris_color: tint::iris(shading),
             shading,
-            is_tinted: shading == Shading::Clay || (rig.face.is_some() && tint::is_colorless(model)),
-            roles: rig.face.as_ref().map(|face| face.parts.roles()).unwrap_or_default(),
+            is_tinted: shading == Shading::Clay || tint::is_colorless(model, &roles),
+            roles,
             textures: textures.collect(),
             finishes,
+            bending: Bending::new(rig),
         };
         if look.is_tinted {
             tint::apply(rig, &look.roles, shading, &mut look.colors);
@@ -139,6 +155,15 @@ impl<'a> Look<'a> {
         }
     }
 
+    /// The rig in a pose, with normals that follow it.
+    pub fn pose(&self, inputs: &Inputs) -> Posed {
+        let mut posed = Posed::new(self.rig, inputs);
+        if let Some(bending) = &self.bending {
+            bending.apply(self.rig, &mut posed);
+        }
+        posed
+    }
+
     pub fn finish(&self, triangle: u32) -> &Finish {
         &self.finishes[self.piece_of[triangle as usize] as usize]
     }
@@ -153,18 +178,21 @@ impl<'a> Look<'a> {
         color * if self.is_tinted { Vec4::ONE.with_w(texel.w) } else { texel }
     }
 
-    /// Roughness, and how much light spreads under the surface.
-    pub fn substance(&self, spot: &Spot) -> (f32, f32) {
+    pub fn substance(&self, spot: &Spot) -> Substance {
         let role = self.roles.get(spot.corners[0]).copied().unwrap_or(Role::Skin);
-        let flesh = if matches!(role, Role::Skin | Role::Lining | Role::Tongue) { 1.0 } else { 0.0 };
-        match (self.shading, role) {
-            // An eye has its catchlight, and a second highlight would read as a second light.
-            (_, Role::EyeLeft | Role::EyeRight) => (1.0, 0.0),
-            (Shading::Clay, _) => (CLAY_ROUGHNESS, 0.4 * flesh),
-            _ if !self.is_tinted => (self.finish(spot.triangle).roughness, flesh),
-            (_, Role::TeethUpper | Role::TeethLower | Role::Lining | Role::Tongue) => (WET_ROUGHNESS, flesh),
-            _ => (PLAIN_ROUGHNESS, flesh),
-        }
+        let roughness = match self.shading {
+            Shading::Clay => CLAY_ROUGHNESS,
+            _ if !self.is_tinted => self.finish(spot.triangle).roughness,
+            _ if tint::is_oral(role) => WET_ROUGHNESS,
+            _ => PLAIN_ROUGHNESS,
+        };
+        let (flesh, flat) = match role {
+            Role::Skin | Role::Lining | Role::Tongue if self.shading == Shading::Clay => (CLAY_FLESH, 0.0),
+            Role::Skin | Role::Lining | Role::Tongue => (1.0, 0.0),
+            Role::TeethUpper | Role::TeethLower | Role::EyeLeft | Role::EyeRight => (0.0, WHITES_FLATNESS),
+            Role::Follower | Role::Rigid => (0.0, 0.0),
+        };
+        Substance { roughness, flesh, flat }
     }
 
     /// The eye that a spot is on, if any: 0 for the left and 1 for the right.

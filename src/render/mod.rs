@@ -12,9 +12,12 @@ mod framing;
 mod iris;
 mod light;
 mod look;
+mod normals;
 mod page;
 mod plan;
+mod probes;
 mod raster;
+mod samples;
 mod scene;
 mod shadow;
 mod table;
@@ -30,7 +33,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use crate::diag::{Diagnostic, Error, Result};
-use crate::eval::{Inputs, Posed};
+use crate::eval::Inputs;
 use crate::rig::{Rig, Shading, Sheet, Tiles, View};
 use camera::{Camera, Film};
 use look::Look;
@@ -100,7 +103,8 @@ pub(crate) fn portrait(rig: &Rig, inputs: &Inputs, views: &[View], shading: Shad
     let height = views.iter().map(|&view| framing::film(view, size).height).max().unwrap_or(size);
     let whole = page::check_size(u64::from(size) * views.len() as u64, height.into())?;
     let cameras = framing::cameras(rig, views)?;
-    let subject = Subject { look: &Look::new(rig, shading), posed: &Posed::new(rig, inputs), heat: None };
+    let look = Look::new(rig, shading);
+    let subject = Subject { look: &look, posed: &look.pose(inputs), heat: None };
     let mut image = RgbImage::new(whole.x, whole.y);
     for (index, camera) in (0..).zip(&cameras) {
         let picture = tile::draw(subject, camera, Film { width: size, height });
@@ -142,7 +146,7 @@ fn tiles_of(rig: &Rig, name: &str, shared: &Sheet) -> Result<Vec<Tile>> {
 }
 
 fn pictures(look: &Look, tile: &Tile, shots: &[(Camera, Film)]) -> Pictures {
-    let posed = Posed::new(look.rig, &tile.inputs);
+    let posed = look.pose(&tile.inputs);
     let (heat, legend) = tile.heat.as_ref().map(|heat| heat.measure(look.rig, &tile.inputs, &posed)).unzip();
     let subject = Subject { look, posed: &posed, heat: heat.as_deref() };
     Pictures { views: shots.iter().map(|(camera, film)| tile::draw(subject, camera, *film)).collect(), legend }

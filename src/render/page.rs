@@ -130,7 +130,9 @@ impl Page {
             UVec2::new(margin + gutter, margin + title_height + if table.headings.is_empty() { 0 } else { line });
 
         let has_captions = table.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.caption.is_some());
-        let below = style.legend + if has_captions { line } else { 0 };
+        // Without captions, more space keeps the views of one tile apart from those of the next.
+        let parting = if style.films.len() > 1 { gap } else { 0 };
+        let below = style.legend + if has_captions { line } else { parting };
         let step = UVec2::new(width + gap, style.pictures_height().saturating_add(below + gap));
         let columns = table.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         let extent =

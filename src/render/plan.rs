@@ -1,10 +1,8 @@
 //! Turns the name of a sheet into its tiles: what each is called, and the pose and heat that it shows.
 
-use glam::Vec3;
-
 use crate::diag::{Diagnostic, Result};
 use crate::eval::{Inputs, Posed};
-use crate::rig::{AVERAGE_EYE_SPACING_MM, Gaze, Logic, Pose, Rig, Shading, Sheet, Sweep, Tiles, View};
+use crate::rig::{AVERAGE_EYE_SPACING_MM, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Sweep, Tiles, View};
 
 pub(super) const BUILT_IN: [&str; 5] = ["poses", "shapes", "controls", "weights", "travel"];
 const REST: &str = "rest";
@@ -39,10 +37,13 @@ impl Heat {
         without.update_positions(rig, &Inputs { forced, ..inputs.clone() });
         let spacing = rig.face.as_ref().map(|face| face.eye_spacing()).filter(|&spacing| spacing > 0.0);
         let to_mm = spacing.map_or(1000.0, |spacing| AVERAGE_EYE_SPACING_MM / spacing);
-        let travel = || posed.positions.iter().zip(&without.positions).map(|(&a, &b)| Vec3::distance(a, b) * to_mm);
-        let most = travel().fold(LEAST_MM, f32::max);
+        let travel: Vec<f32> =
+            posed.positions.iter().zip(&without.positions).map(|(a, b)| a.distance(*b) * to_mm).collect();
+        // Clear pieces are not drawn, so they must not set the scale.
+        let drawn = rig.model.pieces.iter().filter(|piece| !rig.model.is_clear(piece));
+        let most = drawn.flat_map(|piece| &travel[piece.vertices.clone()]).copied().fold(LEAST_MM, f32::max);
         let decimals = if most < 1.0 { 2 } else { 1 };
-        (travel().map(|mm| mm / most).collect(), format!("{most:.decimals$} mm"))
+        (travel.iter().map(|mm| mm / most).collect(), format!("{most:.decimals$} mm"))
     }
 }
 
@@ -162,12 +163,12 @@ fn control_ends(logic: &Logic, name: &str) -> Vec<Result<Tile, Diagnostic>> {
     }
     let ends: Vec<f32> = [-1.0, 1.0].into_iter().filter(|&end| logic.controls_taking(name, end).is_ok()).collect();
     let tile = |&end: &f32| {
-        // A control that another holds back would show nothing by itself.
         let mut inputs = Inputs::rest(logic);
         inputs.set(logic, name, end)?;
         let mut label = if ends == [1.0] { name.into() } else { format!("{name} = {}", number(end)) };
+        // A control that another holds back would show nothing by itself.
         for limit in &logic.limits {
-            if let crate::rig::Limit::AtMost { control, by } = *limit
+            if let Limit::AtMost { control, by } = *limit
                 && inputs.controls[control] != 0.0
                 && inputs.controls[by] == 0.0
             {

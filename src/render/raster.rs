@@ -1,46 +1,75 @@
-//! Scan conversion of triangles onto rows of samples.
+//! Scan conversion of triangles.
 //!
 //! An edge is always walked from its upper end, so two triangles that share it compute the very same crossings, and
 //! every sample belongs to exactly one of them.
 
-use std::ops::Range;
+use glam::{Vec3, Vec3A, Vec4};
 
-use glam::Vec3;
-
-/// Samples in rows one unit apart, at Y = 0.5, 1.5 and so on. Along a row they are one unit apart too.
-pub(super) struct Grid<'a> {
-    pub columns: usize,
-    pub rows: Range<usize>,
-    /// X of the first sample in each row. The pattern repeats, and its length is a power of two.
-    pub offsets: &'a [f32],
+/// A triangle, whichever way it winds, ready to be cut into rows.
+pub(super) struct Edges {
+    pub top: Vec3A,
+    middle: Vec3A,
+    bottom_y: f32,
+    /// X per Y from top to bottom, from top to middle and from middle to bottom.
+    slopes: Vec4,
+    pub z_per_x: f32,
+    z_per_y: f32,
 }
 
-impl Grid<'_> {
-    /// Calls `visit(column, row, z)` for each sample in the triangle, whichever way it winds.
-    #[inline]
-    pub fn fill(&self, [a, b, c]: [Vec3; 3], mut visit: impl FnMut(usize, usize, f32)) {
-        let ordered = |p: Vec3, q: Vec3| if p.y <= q.y { (p, q) } else { (q, p) };
-        let (a, b) = ordered(a, b);
-        let (b, bottom) = ordered(b, c);
-        let (top, middle) = ordered(a, b);
-        let row_at = |y: f32| ceiling(y - 0.5, self.rows.end).max(self.rows.start);
-        let rows = row_at(top.y)..row_at(bottom.y);
+/// Four rows of a triangle. Each holds the X from `left` up to but not including `right`, which may be none.
+pub(super) struct Spans {
+    pub left: Vec4,
+    pub right: Vec4,
+    /// Where the rows pass under the top corner.
+    pub z: Vec4,
+}
+
+impl Edges {
+    /// `None` if the triangle has no area.
+    #[inline(always)]
+    pub fn new([a, b, c]: [Vec3A; 3]) -> Option<Self> {
+        let ranks = [(a.y > b.y, a.y > c.y), (b.y >= a.y, b.y > c.y), (c.y >= a.y, c.y >= b.y)];
+        let mut sorted = [a; 3];
+        for (corner, (one, other)) in [a, b, c].into_iter().zip(ranks) {
+            sorted[usize::from(one) + usize::from(other)] = corner;
+        }
+        let [top, middle, bottom] = sorted;
         let (long, upper, lower) = (bottom - top, middle - top, bottom - middle);
         let normal = long.cross(upper);
-        if rows.is_empty() || normal.z == 0.0 {
-            return;
+        let slopes = Vec4::new(long.x, upper.x, lower.x, -1.0) / Vec4::new(long.y, upper.y, lower.y, normal.z);
+        let (z_per_x, z_per_y) = (normal.x * slopes.w, normal.y * slopes.w);
+        slopes.w.is_finite().then_some(Self { top, middle, bottom_y: bottom.y, slopes, z_per_x, z_per_y })
+    }
+
+    #[inline]
+    pub fn spans(&self, y: Vec4) -> Spans {
+        let Self { top, middle, slopes, .. } = *self;
+        let (below_top, below_middle) = (y - top.y, y - middle.y);
+        let long = top.x + below_top * slopes.x;
+        let short = Vec4::select(
+            below_middle.cmplt(Vec4::ZERO),
+            top.x + below_top * slopes.y,
+            middle.x + below_middle * slopes.z,
+        );
+        let within = below_top.cmpge(Vec4::ZERO) & y.cmplt(Vec4::splat(self.bottom_y));
+        Spans {
+            left: Vec4::select(within, long.min(short), Vec4::MAX),
+            right: Vec4::select(within, long.max(short), Vec4::MIN),
+            z: top.z + below_top * self.z_per_y,
         }
-        let (z_per_x, z_per_y) = (-normal.x / normal.z, -normal.y / normal.z);
-        let [long_slope, upper_slope, lower_slope] = [long, upper, lower].map(|edge| edge.x / edge.y);
-        for row in rows {
-            let y = row as i32 as f32 + 0.5;
-            let offset = self.offsets[row & (self.offsets.len() - 1)];
-            let (from, slope) = if y < middle.y { (top, upper_slope) } else { (middle, lower_slope) };
-            let crossings = [top.x + (y - top.y) * long_slope, from.x + (y - from.y) * slope];
-            let [one, other] = crossings.map(|x| ceiling(x - offset, self.columns));
-            let z = top.z + (y - top.y) * z_per_y;
-            for column in one.min(other)..one.max(other) {
-                visit(column, row, z + (column as i32 as f32 + offset - top.x) * z_per_x);
+    }
+
+    /// Calls `visit(column, row, z)` for each cell of a grid of unit squares whose centre is in the triangle.
+    #[inline]
+    pub fn fill(&self, columns: usize, rows: usize, mut visit: impl FnMut(usize, usize, f32)) {
+        let rows = ceiling(self.top.y - 0.5, rows)..ceiling(self.bottom_y - 0.5, rows);
+        for first in rows.clone().step_by(4) {
+            let spans = self.spans(Vec4::new(0.5, 1.5, 2.5, 3.5) + first as i32 as f32);
+            let [left, right, z] = [spans.left - 0.5, spans.right - 0.5, spans.z].map(|lanes| lanes.to_array());
+            for (lane, row) in (0..4).zip(first..rows.end) {
+                for column in ceiling(left[lane], columns)..ceiling(right[lane], columns) {
+                    visit(column, row, z[lane] + (column as i32 as f32 + 0.5 - self.top.x) * self.z_per_x);
+                }
             }
         }
     }
@@ -83,7 +112,11 @@ mod tests {
 
     use super::*;
 
-    const GRID: Grid = Grid { columns: 16, rows: 0..16, offsets: &[0.5, 0.25] };
+    fn fill(corners: [Vec3; 3], visit: impl FnMut(usize, usize, f32)) {
+        if let Some(edges) = Edges::new(corners.map(Vec3A::from)) {
+            edges.fill(16, 16, visit);
+        }
+    }
 
     #[test]
     fn a_mesh_covers_each_sample_exactly_once() {
@@ -96,7 +129,7 @@ mod tests {
             let mut hits = [[0; 16]; 16];
             for (x, y) in (-1..5).flat_map(|x| (-1..5).map(move |y| (x, y))) {
                 for third in [point(x + 1, y), point(x, y + 1)] {
-                    GRID.fill([point(x, y), point(x + 1, y + 1), third], |column, row, _| hits[row][column] += 1);
+                    fill([point(x, y), point(x + 1, y + 1), third], |column, row, _| hits[row][column] += 1);
                 }
             }
             assert_eq!(hits, [[1; 16]; 16]);
@@ -106,15 +139,15 @@ mod tests {
     #[test]
     fn z_is_that_of_the_plane_at_each_sample() {
         let plane = |x: f32, y: f32| Vec3::new(x, y, 2.0 * x - 3.0 * y);
-        GRID.fill([plane(-5.0, -5.0), plane(40.0, 0.0), plane(0.0, 40.0)], |column, row, z| {
-            assert_abs_diff_eq!(z, plane(column as f32 + GRID.offsets[row % 2], row as f32 + 0.5).z, epsilon = 1e-4);
+        fill([plane(-5.0, -5.0), plane(40.0, 0.0), plane(0.0, 40.0)], |column, row, z| {
+            assert_abs_diff_eq!(z, plane(column as f32 + 0.5, row as f32 + 0.5).z, epsilon = 1e-4);
         });
     }
 
     #[test]
     fn wild_corners_stay_on_the_grid() {
         for wild in [f32::NAN, f32::INFINITY, f32::MAX, f32::MIN] {
-            GRID.fill([Vec3::ZERO, Vec3::new(wild, 9.0, 0.0), Vec3::new(3.0, wild, 0.0)], |column, row, _| {
+            fill([Vec3::ZERO, Vec3::new(wild, 9.0, 0.0), Vec3::new(3.0, wild, 0.0)], |column, row, _| {
                 assert!(column < 16 && row < 16);
             });
         }

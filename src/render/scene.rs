@@ -1,10 +1,10 @@
 //! One pose before one camera: where its triangles are, and what colour a point on one of them has.
 
-use glam::{Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{BVec3, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::camera::{Camera, EYE, Film, NEAR_Z};
 use super::light::{Ball, Studio, Surface};
-use super::look::{Look, Spot};
+use super::look::{Look, Spot, Substance};
 use super::{color, iris};
 use crate::eval::Posed;
 use crate::mesh::Alpha;
@@ -12,7 +12,11 @@ use crate::mesh::Alpha;
 /// What is left of the light on the back of a face.
 const BACK_FACE_TONE: f32 = 0.45;
 /// How much shading a heat map gives up, so that its colours match the legend.
-const HEAT_FLATNESS: f32 = 0.3;
+const HEAT_FLATNESS: f32 = 0.2;
+/// Where the catchlight is on an eyeball: on the side of the key, but on the iris and not under the lid.
+const GLINT: Vec3A = Vec3A::new(-0.17, 0.13, 1.0);
+/// The share of the head's turn that it follows, which keeps it on the iris in a three-quarter view.
+const GLINT_FOLLOWS: f32 = 0.42;
 /// Shadows fall on what is within this many frame widths in front of the target or behind it.
 const SHADOWED_DEPTH: f32 = 1.0;
 
@@ -31,30 +35,67 @@ pub(super) struct Scene<'a> {
     /// In stage space.
     pub points: Vec<Vec3>,
     /// As [`Film::project`] gives them. They mean nothing for points that the near plane cuts away.
-    pub projected: Vec<Vec3>,
+    pub projected: Vec<Vec3A>,
     normals: Vec<Vec3A>,
     heat: Option<&'a [f32]>,
-    /// The centre and radius of each eyeball.
-    balls: Vec<(Vec3A, f32)>,
-    studio: Studio,
+    /// Left, then right, or none without a face.
+    eyeballs: Vec<Eyeball>,
+    glint: Vec3A,
+    pub studio: Studio,
+    has_near_points: bool,
+}
+
+/// An eyeball as a true sphere, in stage space.
+struct Eyeball {
+    centre: Vec3A,
+    radius: f32,
+    /// Turns directions back to where they were at rest.
+    to_bind: Mat3A,
+}
+
+impl Eyeball {
+    /// The normal where a ray from the camera meets the sphere.
+    fn facing(&self, ray: Vec3A) -> Option<Vec3A> {
+        let ray = ray.normalize();
+        let aside = (Vec3A::from(EYE) - self.centre).reject_from_normalized(ray) / self.radius;
+        (aside.length_squared() < 1.0).then(|| aside - ray * (1.0 - aside.length_squared()).sqrt())
+    }
 }
 
 impl<'a> Scene<'a> {
     pub fn new(Subject { look, posed, heat }: Subject<'a>, camera: &Camera, film: Film) -> Self {
-        let (staging, rotation) = (camera.staging(), glam::Mat3A::from_quat(camera.rotation()));
+        let (staging, rotation) = (camera.staging(), Mat3A::from_quat(camera.rotation()));
         let points: Vec<Vec3> = posed.positions.iter().map(|&point| staging.transform_point3(point)).collect();
         let projected = points.iter().map(|&point| film.project(point.with_z(point.z.min(NEAR_Z)))).collect();
         let normals = posed.normals.iter().map(|&normal| rotation * Vec3A::from(normal)).collect();
-        let balls = look.rig.face.iter().flat_map(|face| &face.eyes).map(|eye| {
-            let centre = (staging * posed.matrices[eye.bone]).transform_point3a(eye.centre.into());
-            (centre, eye.radius / camera.width)
+        let eyeballs = look.rig.face.iter().flat_map(|face| &face.eyes).map(|eye| Eyeball {
+            centre: (staging * posed.matrices[eye.bone]).transform_point3a(eye.centre.into()),
+            radius: eye.radius / camera.width,
+            to_bind: (rotation * posed.matrices[eye.bone].matrix3).transpose(),
         });
+        let glint = Quat::from_rotation_y(-GLINT_FOLLOWS * camera.yaw) * GLINT.normalize();
         let studio = Studio::new(camera.zoom, &receivers(&points, film), &points, &look.casters);
-        Self { look, film, projected, normals, heat, balls: balls.collect(), studio, points }
+        let has_near_points = points.iter().any(|point| point.z > NEAR_Z);
+        Self {
+            has_near_points,
+            glint,
+            look,
+            film,
+            projected,
+            normals,
+            heat,
+            eyeballs: eyeballs.collect(),
+            studio,
+            points,
+        }
     }
 
     pub fn corners(&self, triangle: u32) -> [usize; 3] {
         self.look.rig.model.triangles[triangle as usize].map(|vertex| vertex as usize)
+    }
+
+    pub fn needs_clipping(&self, corners: [usize; 3]) -> bool {
+        self.has_near_points && corners.iter().any(|&v| self.points[v].z > NEAR_Z)
     }
 
     /// Whether two triangles that are at about the same depth in a pixel look enough alike to be shaded as one.
@@ -83,35 +124,57 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The lit colour and the alpha of a triangle at a place in the picture.
-    pub fn shade(&self, triangle: u32, pixel: Vec2) -> Vec4 {
-        let (look, spot) = (self.look, self.spot(triangle, pixel, 1.0));
-        let finish = look.finish(triangle);
-        let color = look.color_at(&spot);
-        let point = spot.mix(|v| Vec3A::from(self.points[v]));
+    /// The point of a triangle that is seen at a place in the picture, and the normal on the side that is seen.
+    pub fn point_and_normal(&self, triangle: u32, pixel: Vec2) -> (Vec3A, Vec3A) {
+        let (point, normal, _) = self.geometry(&self.spot(triangle, pixel, 1.0));
+        (point, normal)
+    }
+
+    /// As [`Self::point_and_normal`], and whether that side is the back.
+    fn geometry(&self, spot: &Spot) -> (Vec3A, Vec3A, bool) {
+        let [a, b, c] = spot.corners.map(|v| Vec3A::from(self.points[v]));
+        let is_back = (b - a).cross(c - a).dot(Vec3A::from(EYE) - a) < 0.0;
         let normal = spot.mix(|v| self.normals[v]).normalize_or(Vec3A::Z);
-        let (roughness, flesh) = look.substance(&spot);
-        let mut surface =
-            Surface { point, normal, albedo: color.xyz().into(), roughness, flesh, flat: 0.0, ball: None };
+        (spot.mix(|v| Vec3A::from(self.points[v])), if is_back { -normal } else { normal }, is_back)
+    }
+
+    /// The lit colour and the alpha of a triangle at a place in the picture. `openness` is given a point and a normal.
+    pub fn shade(&self, triangle: u32, pixel: Vec2, openness: impl Fn(Vec3A, Vec3A) -> f32) -> Vec4 {
+        let (look, spot) = (self.look, self.spot(triangle, pixel, 1.0));
+        let color = look.color_at(&spot);
+        let (point, normal, mut is_back) = self.geometry(&spot);
+        let Substance { roughness, flesh, flat } = look.substance(&spot);
+        let mut surface = Surface { point, normal, albedo: color.xyz().into(), roughness, flesh, flat, ball: None };
 
         if let Some(heat) = self.heat {
             surface.albedo = color::heat(spot.mix(|v| heat[v])).into();
             (surface.flesh, surface.flat) = (0.0, HEAT_FLATNESS);
         }
         if let Some((side, eye)) = look.eye_at(&spot) {
-            let (centre, radius) = self.balls[side];
-            let pixel = 1.0 / (self.film.width as f32 * radius);
+            let ball = &self.eyeballs[side];
+            let pixel_width = 1.0 / (self.film.width as f32 * ball.radius);
             if look.drawn_iris[side] {
-                let on_ball = (spot.mix(|v| look.rig.model.positions[v]) - eye.centre) / eye.radius;
-                surface.albedo = iris::paint(surface.albedo.into(), on_ball, pixel, look.iris_color).into();
+                let mut on_ball = Vec3A::from(spot.mix(|v| look.rig.model.positions[v]) - eye.centre) / eye.radius;
+                // A modelled pupil is a hole, which need not be where ours is. Close it.
+                if is_back && let Some(outward) = ball.facing(self.film.ray(pixel).into()) {
+                    (surface.point, surface.normal, is_back) = (ball.centre + outward * ball.radius, outward, false);
+                    on_ball = ball.to_bind * outward;
+                }
+
+                surface.albedo =
+                    iris::paint(surface.albedo.into(), on_ball.into(), pixel_width, look.iris_color).into();
             }
-            surface.ball = Some(Ball { outward: (point - centre).normalize_or_zero(), pixel });
+            surface.ball = Some(Ball {
+                outward: (surface.point - ball.centre).normalize_or_zero(),
+                glint: self.glint,
+                pixel: pixel_width,
+            });
         }
-        let [a, b, c] = spot.corners.map(|v| Vec3A::from(self.points[v]));
-        if (b - a).cross(c - a).dot(Vec3A::from(EYE) - a) < 0.0 {
-            (surface.normal, surface.albedo) = (-normal, surface.albedo * BACK_FACE_TONE);
+        if is_back {
+            surface.albedo *= BACK_FACE_TONE;
         }
-        self.studio.shade(&surface).extend(if finish.alpha == Alpha::Blend { color.w.clamp(0.0, 1.0) } else { 1.0 })
+        let alpha = if look.finish(triangle).alpha == Alpha::Blend { color.w } else { 1.0 };
+        self.studio.shade(&surface, openness(surface.point, surface.normal)).extend(alpha)
     }
 
     /// Where the ray through `pixel` meets a triangle's plane, and how much of the texture `area` pixels cover there.
@@ -145,5 +208,5 @@ fn receivers(points: &[Vec3], film: Film) -> [Vec3; 8] {
     let most = frame.extend(SHADOWED_DEPTH);
     let (low, high) = points.iter().fold((most, -most), |(low, high), &point| (low.min(point), high.max(point)));
     let [low, high] = [low, high].map(|corner| corner.max(-most).min(most));
-    std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), high, low))
+    std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), high, low))
 }

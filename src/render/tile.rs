@@ -1,50 +1,41 @@
 //! Draws one picture, in bands of rows that are independent of each other.
 //!
-//! Each band is a visibility buffer (Burns and Hunt, "The Visibility Buffer", 2013) with eight samples a pixel. Only
-//! what is seen gets shaded, once for each surface in a pixel however many triangles it has there. Blended surfaces
-//! are peeled from front to back (Everitt, "Interactive Order-Independent Transparency", 2001).
+//! Only what is seen gets shaded, once for each surface in a pixel however many triangles it has there. Blended
+//! surfaces are peeled from front to back (Everitt, "Interactive Order-Independent Transparency", 2001).
 
-use glam::{Vec2, Vec3, Vec3A};
+use std::ops::Range;
+
+use glam::{Vec2, Vec3A, Vec4};
 use image::RgbImage;
 use rayon::prelude::*;
 
 use super::camera::{Camera, EYE, Film, NEAR_Z};
 use super::color::{from_srgb, to_srgb};
-use super::raster::{Grid, ceiling, clip};
+use super::probes::Probes;
+use super::raster::{ceiling, clip};
+use super::samples::{Buffer, Mask, Pixel, SAMPLES, members, nearer, place};
 use super::scene::{Scene, Subject};
 
-const SAMPLES: usize = 8;
-/// X of the one sample in each of a pixel's rows. No two share a column: this is the usual 8x pattern of GPUs.
-const OFFSETS: [f32; SAMPLES] = [0.9375, 0.3125, 0.5625, 0.0625, 0.8125, 0.1875, 0.6875, 0.4375];
 /// Few enough that a band's samples stay in the cache.
 const BAND_ROWS: usize = 16;
 /// Little shows through more blended surfaces than this.
 const MOST_LAYERS: usize = 12;
 /// Samples of one pixel that differ in depth by more than this many pixels are on different surfaces.
 const SURFACE_GAP: f32 = 3.0;
+/// The sample nearest the middle of a pixel.
+const MIDDLE_SAMPLE: usize = 2;
 
 /// The backdrop at the top of a picture and at the bottom, in sRGB.
 const BACKDROP: [[u8; 3]; 2] = [[66, 71, 81], [42, 45, 52]];
-
-#[derive(Clone, Copy)]
-struct Sample {
-    /// As [`Film::project`] gives it. Zero where there is nothing.
-    nearness: f32,
-    triangle: u32,
-}
-
-type Pixel = [Sample; SAMPLES];
-
-const NOTHING: Pixel = [Sample { nearness: 0.0, triangle: u32::MAX }; SAMPLES];
 
 pub(super) fn draw(subject: Subject, camera: &Camera, film: Film) -> RgbImage {
     let scene = Scene::new(subject, camera, film);
     let (solid, blended) = (bin(&scene, &scene.look.solid), bin(&scene, &scene.look.blended));
     let mut image = RgbImage::new(film.width, film.height);
-    let row_bytes = 3 * film.width as usize;
-    image.par_chunks_mut(BAND_ROWS * row_bytes).enumerate().for_each(|(index, bytes)| {
-        let band =
-            Band { scene: &scene, width: film.width as usize, top: index * BAND_ROWS, rows: bytes.len() / row_bytes };
+    let width = film.width as usize;
+    image.par_chunks_mut(3 * width * BAND_ROWS).enumerate().for_each(|(index, bytes)| {
+        let top = index * BAND_ROWS;
+        let band = Band { scene: &scene, width, rows: top..top + bytes.len() / (3 * width) };
         for (bytes, color) in bytes.chunks_exact_mut(3).zip(band.draw(&solid[index], &blended[index])) {
             bytes.copy_from_slice(&to_srgb(color.into()));
         }
@@ -52,7 +43,7 @@ pub(super) fn draw(subject: Subject, camera: &Camera, film: Film) -> RgbImage {
     image
 }
 
-/// For each band, those of `triangles` that may touch it, with those that face the camera first.
+/// For each band, those of `triangles` that may touch it. Those that face the camera come first, to hide the rest.
 fn bin(scene: &Scene, triangles: &[u32]) -> Vec<Vec<u32>> {
     let count = (scene.film.height as usize).div_ceil(BAND_ROWS);
     let mut bands = vec![[Vec::new(), Vec::new()]; count];
@@ -60,7 +51,7 @@ fn bin(scene: &Scene, triangles: &[u32]) -> Vec<Vec<u32>> {
         let corners = scene.corners(triangle);
         let [a, b, c] = corners.map(|v| scene.projected[v].truncate());
         let (mut low, mut high) = (a.min(b).min(c), a.max(b).max(c));
-        if corners.iter().any(|&v| scene.points[v].z > NEAR_Z) {
+        if scene.needs_clipping(corners) {
             (low, high) = (Vec2::ZERO, scene.film.size());
         }
         if high.cmpge(Vec2::ZERO).all() && low.cmple(scene.film.size()).all() {
@@ -75,117 +66,121 @@ fn bin(scene: &Scene, triangles: &[u32]) -> Vec<Vec<u32>> {
 struct Band<'a> {
     scene: &'a Scene<'a>,
     width: usize,
-    top: usize,
-    rows: usize,
+    rows: Range<usize>,
+}
+
+/// The layers of one pixel so far.
+#[derive(Clone, Copy)]
+struct Stack {
+    /// Summed over the samples.
+    color: Vec3A,
+    /// The share of each sample that they let through.
+    through: [f32; SAMPLES],
 }
 
 impl Band<'_> {
     fn draw(&self, solid: &[u32], blended: &[u32]) -> Vec<Vec3A> {
-        let base = self.nearest(solid, |_, _, _| true);
-        let mut colors = vec![Vec3A::ZERO; base.len()];
-        // The share of each sample that the layers so far let through.
-        let mut through = vec![[1.0; SAMPLES]; base.len()];
+        let base = self.nearest(solid, |_, mask, _| mask);
+        let probes = Probes::new(&self.scene.studio, self.width, self.rows.len(), |pixel| {
+            let Pixel { triangles, .. } = &base[pixel];
+            let is_whole = base[pixel].covered() == Mask::MAX;
+            is_whole.then(|| self.scene.point_and_normal(triangles[MIDDLE_SAMPLE], self.corner(pixel) + 0.5))
+        });
+        let mut stacks = vec![Stack { color: Vec3A::ZERO, through: [1.0; SAMPLES] }; base.len()];
 
         let mut peeled: Option<Vec<Pixel>> = None;
         for _ in 0..if blended.is_empty() { 0 } else { MOST_LAYERS } {
-            let layer = self.nearest(blended, |pixel, sample, nearness| {
-                nearness > base[pixel][sample].nearness
-                    && through[pixel][sample] > 0.0
-                    && peeled.as_ref().is_none_or(|last| nearness < last[pixel][sample].nearness)
+            let layer = self.nearest(blended, |pixel, mask, nearness| {
+                let behind = peeled.as_ref().map_or(Mask::MAX, |last| nearer(last[pixel].nearness, nearness));
+                mask & behind & nearer(nearness, base[pixel].nearness)
             });
-            if !self.composite(&layer, &mut through, &mut colors) {
+            if !self.composite(&layer, &probes, &mut stacks) {
                 break;
             }
             peeled = Some(layer);
         }
-        self.composite(&base, &mut through, &mut colors);
+        self.composite(&base, &probes, &mut stacks);
 
         let [top, bottom] = BACKDROP.map(|srgb| Vec3A::from(from_srgb(srgb)));
-        for (row, (colors, through)) in colors.chunks_mut(self.width).zip(through.chunks(self.width)).enumerate() {
-            let backdrop = top.lerp(bottom, (self.top + row) as f32 / self.scene.film.height as f32);
-            for (color, through) in colors.iter_mut().zip(through) {
-                *color = (*color + backdrop * through.iter().sum::<f32>()) / SAMPLES as f32;
-            }
+        let mut colors = Vec::with_capacity(stacks.len());
+        for (row, stacks) in self.rows.clone().zip(stacks.chunks(self.width)) {
+            let backdrop = top.lerp(bottom, row as f32 / self.scene.film.height as f32);
+            colors.extend(stacks.iter().map(|s| (s.color + backdrop * s.through.iter().sum::<f32>()) / SAMPLES as f32));
         }
         colors
     }
 
-    /// The nearest of `triangles` at each sample, among the places that `admits(pixel, sample, nearness)`.
-    fn nearest(&self, triangles: &[u32], admits: impl Fn(usize, usize, f32) -> bool) -> Vec<Pixel> {
+    /// The nearest of `triangles` at each sample. `admit` is as for [`Buffer::draw`].
+    fn nearest(&self, triangles: &[u32], admit: impl Fn(usize, Mask, [Vec4; 2]) -> Mask) -> Vec<Pixel> {
         let scene = self.scene;
-        let mut pixels = vec![NOTHING; self.width * self.rows];
-        let rows = self.top * SAMPLES..(self.top + self.rows) * SAMPLES;
-        let grid = Grid { columns: self.width, rows, offsets: &OFFSETS };
+        let mut buffer = Buffer::new(self.width, self.rows.clone());
         for &triangle in triangles {
-            let has_holes = scene.look.finish(triangle).alpha_varies;
-            let mut fill = |corners: [Vec3; 3]| {
-                grid.fill(corners.map(|p| p.with_y(p.y * SAMPLES as f32)), |column, row, nearness| {
-                    let (pixel, sample) = ((row / SAMPLES - self.top) * self.width + column, row % SAMPLES);
-                    let held = &mut pixels[pixel][sample];
-                    if nearness > held.nearness
-                        && admits(pixel, sample, nearness)
-                        && (!has_holes || scene.is_present(triangle, self.corner(pixel) + place(sample)))
-                    {
-                        *held = Sample { nearness, triangle };
-                    }
-                });
-            };
             let corners = scene.corners(triangle);
-            if corners.iter().all(|&v| scene.points[v].z <= NEAR_Z) {
-                fill(corners.map(|v| scene.projected[v]));
-            } else {
-                clip(corners.map(|v| scene.points[v]), NEAR_Z)
-                    .for_each(|part| fill(part.map(|p| scene.film.project(p))));
+            let has_holes = scene.look.finish(triangle).alpha_varies;
+            if !has_holes && !scene.needs_clipping(corners) {
+                buffer.draw(triangle, corners.map(|v| scene.projected[v]), &admit);
+                continue;
+            }
+            for part in clip(corners.map(|v| scene.points[v]), NEAR_Z) {
+                buffer.draw(triangle, part.map(|point| scene.film.project(point)), |pixel, mask, nearness| {
+                    let is_present =
+                        |&s: &usize| !has_holes || scene.is_present(triangle, self.corner(pixel) + place(s));
+                    members(admit(pixel, mask, nearness)).filter(is_present).fold(0, |mask, s| mask | 1 << s)
+                });
             }
         }
-        pixels
+        buffer.pixels
     }
 
-    /// Lays `layer` under what is in `colors` so far, and tells whether there was anything in it.
-    fn composite(&self, layer: &[Pixel], through: &mut [[f32; SAMPLES]], colors: &mut [Vec3A]) -> bool {
-        let gap = SURFACE_GAP / (self.width as f32 * EYE.z);
-        let mut any = false;
-        for (pixel, samples) in layer.iter().enumerate() {
-            let mut left = (0..SAMPLES).fold(0, |mask, s| mask | u8::from(samples[s].nearness > 0.0) << s);
-            any |= left != 0;
+    /// Lays `layer` under the `stacks`, and tells whether any of it could be seen.
+    fn composite(&self, layer: &[Pixel], probes: &Probes, stacks: &mut [Stack]) -> bool {
+        let mut is_seen = false;
+        for (index, (pixel, stack)) in layer.iter().zip(stacks).enumerate() {
+            let through = [&stack.through[..4], &stack.through[4..]].map(Vec4::from_slice);
+            let mut left = pixel.covered() & nearer(through, [Vec4::ZERO; 2]);
+            is_seen |= left != 0;
             while left != 0 {
-                // Rotated so that the samples nearest the middle of the pixel are the first to stand for a surface.
-                let lead = samples[(left.rotate_right(2).trailing_zeros() as usize + 2) % SAMPLES];
-                let (mut surface, mut sum) = (0u8, Vec2::ZERO);
-                for s in members(left) {
-                    let Sample { nearness, triangle } = samples[s];
-                    if triangle == lead.triangle
-                        || (nearness - lead.nearness).abs() < gap && self.scene.alike(triangle, lead.triangle)
-                    {
-                        surface |= 1 << s;
-                        sum += place(s);
-                    }
-                }
+                let lead = if left >> MIDDLE_SAMPLE & 1 != 0 { MIDDLE_SAMPLE } else { left.trailing_zeros() as usize };
+                let surface = self.surface(pixel, lead, left);
                 left &= !surface;
-                let color = self.scene.shade(lead.triangle, self.corner(pixel) + sum / surface.count_ones() as f32);
+                let middle = members(surface).map(place).sum::<Vec2>() / surface.count_ones() as f32;
+                let color = self.scene.shade(pixel.triangles[lead], self.corner(index) + middle, |point, normal| {
+                    probes.openness(index, point, normal)
+                });
                 let mut share = 0.0;
-                for s in members(surface) {
-                    share += through[pixel][s] * color.w;
-                    through[pixel][s] *= 1.0 - color.w;
+                for sample in members(surface) {
+                    share += stack.through[sample] * color.w;
+                    stack.through[sample] *= 1.0 - color.w;
                 }
-                colors[pixel] += Vec3A::from_vec4(color) * share;
+                stack.color += Vec3A::from_vec4(color) * share;
             }
         }
-        any
+        is_seen
+    }
+
+    /// Those of the samples `among` that can be shaded as one with the sample `lead`.
+    fn surface(&self, pixel: &Pixel, lead: usize, among: Mask) -> Mask {
+        let gap = SURFACE_GAP / (self.width as f32 * EYE.z);
+        let same =
+            |triangle: u32| (0..SAMPLES).fold(0, |mask, s| mask | Mask::from(pixel.triangles[s] == triangle) << s);
+        let mut surface = same(pixel.triangles[lead]) & among;
+        let mut untried = among & !surface;
+        while untried != 0 {
+            let other = untried.trailing_zeros() as usize;
+            let of_other = same(pixel.triangles[other]) & untried;
+            untried &= !of_other;
+            if (pixel.nearness(other) - pixel.nearness(lead)).abs() < gap
+                && self.scene.alike(pixel.triangles[other], pixel.triangles[lead])
+            {
+                surface |= of_other;
+            }
+        }
+        surface
     }
 
     /// The top left of one of the band's pixels, in the picture.
     fn corner(&self, pixel: usize) -> Vec2 {
-        Vec2::new((pixel % self.width) as f32, (self.top + pixel / self.width) as f32)
+        let (pixel, width) = (pixel as u32, self.width as u32);
+        Vec2::new((pixel % width) as f32, (self.rows.start as u32 + pixel / width) as f32)
     }
-}
-
-/// Where a sample is in its pixel.
-fn place(sample: usize) -> Vec2 {
-    Vec2::new(OFFSETS[sample], (sample as f32 + 0.5) / SAMPLES as f32)
-}
-
-/// The samples in a mask.
-fn members(mask: u8) -> impl Iterator<Item = usize> {
-    (0..SAMPLES).filter(move |sample| mask >> sample & 1 != 0)
 }

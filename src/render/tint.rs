@@ -6,7 +6,7 @@ use super::color::{luminance, smoothstep};
 use crate::mesh::{Model, Piece, Weld};
 use crate::rig::{Face, Rig, Role, Shading};
 
-pub(super) const CLAY: Vec3 = Vec3::new(0.50, 0.455, 0.41);
+pub(super) const CLAY: Vec3 = Vec3::new(0.46, 0.415, 0.375);
 
 struct Palette {
     skin: Vec3,
@@ -22,13 +22,13 @@ struct Palette {
 }
 
 const NATURAL: Palette = Palette {
-    skin: Vec3::new(0.60, 0.385, 0.285),
+    skin: Vec3::new(0.58, 0.365, 0.275),
     lips: Vec3::new(0.50, 0.215, 0.18),
     cavity: Vec3::new(0.26, 0.05, 0.05),
     flesh: Vec3::new(0.48, 0.13, 0.13),
     teeth: Vec3::new(0.90, 0.87, 0.78),
     sclera: Vec3::new(0.88, 0.86, 0.83),
-    iris: Vec3::new(0.10, 0.19, 0.23),
+    iris: Vec3::new(0.075, 0.145, 0.19),
     hair: Vec3::new(0.06, 0.038, 0.028),
 };
 
@@ -39,7 +39,7 @@ const MONOCHROME: Palette = Palette {
     flesh: Vec3::new(0.33, 0.27, 0.245),
     teeth: Vec3::new(0.88, 0.86, 0.82),
     sclera: Vec3::new(0.86, 0.85, 0.82),
-    iris: Vec3::new(0.17, 0.155, 0.14),
+    iris: Vec3::new(0.12, 0.11, 0.10),
     hair: Vec3::new(0.13, 0.115, 0.10),
 };
 
@@ -51,17 +51,26 @@ pub(super) fn iris(shading: Shading) -> Vec3 {
     palette(shading).iris
 }
 
-/// Whether a model's colours say nothing: no textures, no vertex colours, and materials all grey or all the same.
-pub(super) fn is_colorless(model: &Model) -> bool {
-    /// Channels closer than this look grey.
-    const MOST_CHROMA: f32 = 0.02;
+/// Whether a model's colours say nothing: it has no textures or vertex colours, and its materials are all grey, or the
+/// same on all `roles`. The mouth does not count, since modellers make gums red long before they paint anything.
+pub(super) fn is_colorless(model: &Model, roles: &[Role]) -> bool {
+    /// Channels that differ by less than this share look grey.
+    const MOST_CHROMA: f32 = 0.15;
 
-    let materials = || model.pieces.iter().filter_map(|piece| Some((piece, &model.materials[piece.material?])));
-    let colors: Vec<Vec3> = materials().map(|(_, material)| material.color.truncate()).collect();
+    let material = |piece: &Piece| piece.material.map(|m| &model.materials[m]);
+    let color = |piece: &Piece| material(piece).map_or(Vec3::ONE, |material| material.color.truncate());
+    let is_textured = |piece: &Piece| piece.has_uvs && material(piece).is_some_and(|m| m.color_image.is_some());
+    let is_grey = |piece: &Piece| color(piece).min_element() >= (1.0 - MOST_CHROMA) * color(piece).max_element();
+    let in_mouth =
+        |piece: &Piece| roles.get(piece.vertices.clone()).is_some_and(|roles| roles.iter().copied().all(is_oral));
     model.colors.windows(2).all(|pair| pair[0] == pair[1])
-        && !materials().any(|(piece, material)| piece.has_uvs && material.color_image.is_some())
-        && (colors.iter().all(|color| color.max_element() - color.min_element() < MOST_CHROMA)
-            || colors.len() == model.pieces.len() && colors.windows(2).all(|pair| pair[0] == pair[1]))
+        && !model.pieces.iter().any(is_textured)
+        && (model.pieces.iter().all(|piece| is_grey(piece) || in_mouth(piece))
+            || !roles.is_empty() && model.pieces.windows(2).all(|pair| color(&pair[0]) == color(&pair[1])))
+}
+
+pub(super) fn is_oral(role: Role) -> bool {
+    matches!(role, Role::TeethUpper | Role::TeethLower | Role::Lining | Role::Tongue)
 }
 
 /// Replaces the model's own `colors`, and keeps their alpha.
