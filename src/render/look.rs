@@ -1,5 +1,6 @@
 //! How a rig's surfaces are coloured under one [`Shading`]. It is worked out once and shared by every tile.
 
+use std::collections::BTreeSet;
 use std::ops::{Add, Mul};
 
 use glam::{Vec3, Vec4};
@@ -102,9 +103,9 @@ impl<'a> Look<'a> {
     pub fn new(rig: &'a Rig, shading: Shading) -> Self {
         let model = &rig.model;
         let finishes: Vec<Finish> = model.pieces.iter().map(|piece| Finish::of(model, piece, shading)).collect();
-        let textures = model.images.par_iter().enumerate().map(|(index, image)| {
-            finishes.iter().any(|finish| finish.texture == Some(index)).then(|| Texture::decode(image)).flatten()
-        });
+        let used: BTreeSet<usize> = finishes.iter().filter_map(|finish| finish.texture).collect();
+        let images = model.images.par_iter().enumerate();
+        let textures = images.map(|(index, image)| used.get(&index).and_then(|_| Texture::decode(image, used.len())));
         let roles = rig.face.as_ref().map(|face| face.parts.roles()).unwrap_or_default();
         let mut look = Self {
             rig,

@@ -1,8 +1,10 @@
 //! Turns the name of a sheet into its tiles: what each is called, and the pose and heat that it shows.
 
+use glam::{Vec2, Vec3};
+
 use crate::diag::{Diagnostic, Result};
-use crate::eval::{Inputs, Posed};
-use crate::rig::{AVERAGE_EYE_SPACING_MM, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Sweep, Tiles, View};
+use crate::eval::{Inputs, Posed, State};
+use crate::rig::{AVERAGE_EYE_SPACING_MM, Eye, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Sweep, Tiles, View};
 
 pub(super) const BUILT_IN: [&str; 5] = ["poses", "shapes", "controls", "weights", "travel"];
 const REST: &str = "rest";
@@ -105,7 +107,7 @@ pub(super) fn tiles(rig: &Rig, tiles: &Tiles) -> Result<Vec<Result<Tile, Diagnos
         Tiles::Between { from, to, steps } => {
             check_count(*steps)?;
             let last = (*steps).max(2) - 1;
-            (0..=last).map(|step| between(logic, from, to, step as f32 / last as f32)).collect()
+            (0..=last).map(|step| between(rig, from, to, step as f32 / last as f32)).collect()
         }
     })
 }
@@ -189,28 +191,17 @@ fn crossing(logic: &Logic, on: &Pose, settings: [(&Sweep, f32); 2]) -> Result<Ti
     Ok(plain(inputs, settings.map(|(sweep, value)| heading(sweep, value)).join(", ")))
 }
 
-fn between(logic: &Logic, from: &str, to: &str, share: f32) -> Result<Tile, Diagnostic> {
-    let (start, end) = (pose(logic, from)?, pose(logic, to)?);
-    let mix = |a: f32, b: f32| a * (1.0 - share) + b * share;
-    let controls = start.controls.iter().zip(&end.controls).map(|(&a, &b)| mix(a, b)).collect();
-    // A pose that does not aim the eyes looks straight ahead, as far as a blend of angles goes.
-    let angles = |gaze| match gaze {
-        Some(Gaze::Angles { yaw, pitch }) => Some((yaw, pitch)),
-        Some(Gaze::At(_)) => None,
-        None => Some((0.0, 0.0)),
-    };
-    let gaze = match (start.gaze, end.gaze, angles(start.gaze).zip(angles(end.gaze))) {
-        (None, None, _) => None,
-        (gaze, _, _) if share == 0.0 => gaze,
-        (_, gaze, _) if share == 1.0 => gaze,
-        (Some(Gaze::At(a)), Some(Gaze::At(b)), _) => Some(Gaze::At(a.lerp(b, share))),
-        (_, _, Some((a, b))) => Some(Gaze::Angles { yaw: mix(a.0, b.0), pitch: mix(a.1, b.1) }),
-        (a, b, None) => {
-            if share < 0.5 {
-                a
-            } else {
-                b
-            }
+fn between(rig: &Rig, from: &str, to: &str, share: f32) -> Result<Tile, Diagnostic> {
+    let (start, end) = (pose(&rig.logic, from)?, pose(&rig.logic, to)?);
+    let controls = start.controls.iter().zip(&end.controls).map(|(a, b)| a * (1.0 - share) + b * share).collect();
+    let gaze = match (start.gaze, end.gaze) {
+        (None, None) => None,
+        (gaze, _) if share == 0.0 => gaze,
+        (_, gaze) if share == 1.0 => gaze,
+        (Some(Gaze::At(a)), Some(Gaze::At(b))) => Some(Gaze::At(a.lerp(b, share))),
+        _ => {
+            let Vec2 { x: yaw, y: pitch } = gaze_angles(rig, &start).lerp(gaze_angles(rig, &end), share);
+            Some(Gaze::Angles { yaw, pitch })
         }
     };
     let percent = format!("{:.0}%", share * 100.0);
@@ -220,4 +211,15 @@ fn between(logic: &Logic, from: &str, to: &str, share: f32) -> Result<Tile, Diag
         _ => percent,
     };
     Ok(plain(Inputs { controls, gaze, ..Inputs::default() }, label))
+}
+
+/// The yaw and pitch of the eyes in degrees, whether angles, a point or controls aim them.
+fn gaze_angles(rig: &Rig, inputs: &Inputs) -> Vec2 {
+    if let Some(Gaze::Angles { yaw, pitch }) = inputs.gaze {
+        return Vec2::new(yaw, pitch);
+    }
+    let bones = State::new(rig, inputs).bones;
+    let forward = |eye: &Eye| rig.bones[eye.bone].rest.rotation.inverse() * bones[eye.bone].rotation * Vec3::Z;
+    let both: Vec3 = rig.face.iter().flat_map(|face| &face.eyes).map(forward).sum();
+    Vec2::new(both.x.atan2(both.z), both.y.atan2(both.x.hypot(both.z))).map(f32::to_degrees)
 }

@@ -12,8 +12,9 @@ use crate::mesh::Image;
 const MOST_TEXELS_ACROSS: u32 = 16_384;
 /// Room for an 8K texture at 16 bits a channel.
 const MOST_DECODED_BYTES: u64 = 512 << 20;
-/// Levels larger than this are dropped once they have been halved, to bound what a model with many textures holds.
-const MOST_TEXELS_KEPT: usize = 4096 * 4096;
+/// The most texels kept of one texture, and of all of a model's together. Larger levels are dropped once halved.
+const MOST_TEXELS_EACH: usize = 4096 * 4096;
+const MOST_TEXELS_IN_ALL: usize = 8 * MOST_TEXELS_EACH;
 
 /// An sRGB image with straight alpha, which repeats in both directions.
 pub(super) struct Texture {
@@ -22,8 +23,8 @@ pub(super) struct Texture {
 }
 
 impl Texture {
-    /// `None` if the image is damaged, too large or in a format that we do not read.
-    pub fn decode(image: &Image) -> Option<Self> {
+    /// One of `count` textures. `None` if the image is damaged, too large or in a format that we do not read.
+    pub fn decode(image: &Image, count: usize) -> Option<Self> {
         let mut limits = Limits::default();
         limits.max_image_width = Some(MOST_TEXELS_ACROSS);
         limits.max_image_height = Some(MOST_TEXELS_ACROSS);
@@ -31,14 +32,14 @@ impl Texture {
         let mut reader = ImageReader::new(Cursor::new(&image.bytes[..])).with_guessed_format().ok()?;
         reader.limits(limits);
         let full = reader.decode().ok()?.into_rgba8();
-        (!full.is_empty()).then(|| Self::new(full))
+        (!full.is_empty()).then(|| Self::new(full, MOST_TEXELS_EACH.min(MOST_TEXELS_IN_ALL / count.max(1))))
     }
 
-    fn new(mut level: RgbaImage) -> Self {
+    fn new(mut level: RgbaImage, most_texels: usize) -> Self {
         let mut levels = Vec::new();
         while level.dimensions() != (1, 1) {
             let half = halved(&level);
-            if level.pixels().len() <= MOST_TEXELS_KEPT {
+            if level.pixels().len() <= most_texels {
                 levels.push(level);
             }
             level = half;
@@ -107,7 +108,7 @@ mod tests {
 
     #[test]
     fn it_repeats() {
-        let texture = Texture::new(checks());
+        let texture = Texture::new(checks(), 16);
         for uv in [Vec2::splat(0.125), Vec2::new(-0.875, 3.125)] {
             assert_abs_diff_eq!(texture.sample(uv, 0.0), Vec4::ONE, epsilon = 1e-5);
         }
@@ -116,12 +117,12 @@ mod tests {
 
     #[test]
     fn a_wide_patch_averages_in_linear_light() {
-        assert_abs_diff_eq!(Texture::new(checks()).sample(Vec2::splat(0.125), 1.0).x, 0.5, epsilon = 0.01);
+        assert_abs_diff_eq!(Texture::new(checks(), 16).sample(Vec2::splat(0.125), 1.0).x, 0.5, epsilon = 0.01);
     }
 
     #[test]
     fn wild_coordinates_are_survived() {
-        let texture = Texture::new(RgbaImage::new(3, 1));
+        let texture = Texture::new(RgbaImage::new(3, 1), 16);
         for wild in [f32::MAX, f32::MIN, f32::NAN, f32::INFINITY, -1e-30] {
             texture.sample(Vec2::splat(wild), wild);
         }
@@ -130,14 +131,14 @@ mod tests {
     #[test]
     fn a_file_cut_short_anywhere_is_survived() {
         let whole = png(&checks());
-        assert!(Texture::decode(&whole).is_some());
+        assert!(Texture::decode(&whole, 1).is_some());
         for length in 0..whole.bytes.len() {
-            Texture::decode(&Image { bytes: whole.bytes[..length].into(), ..whole.clone() });
+            Texture::decode(&Image { bytes: whole.bytes[..length].into(), ..whole.clone() }, 1);
         }
     }
 
     #[test]
     fn an_image_past_the_limit_is_refused() {
-        assert!(Texture::decode(&png(&RgbaImage::new(MOST_TEXELS_ACROSS + 1, 1))).is_none());
+        assert!(Texture::decode(&png(&RgbaImage::new(MOST_TEXELS_ACROSS + 1, 1)), 1).is_none());
     }
 }

@@ -172,3 +172,33 @@ fn mouth_bag(model: &Model, face: &Face) -> Vec<bool> {
     }
     weld.scatter(&in_bag)
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec2;
+
+    use super::*;
+    use crate::render::fixtures::{RED, WHITE, head, patch};
+    use crate::rig::Rim;
+
+    #[test]
+    fn the_mouth_bag_is_what_the_lips_cut_off() {
+        let mut rig = head(WHITE);
+        let first = rig.model.positions.len();
+        patch(&mut rig, 8, WHITE, |uv| ((Vec2::new(uv.x, -uv.y) * 2.0 + Vec2::new(-1.0, 0.75)).extend(0.0), Vec3::Z));
+        let at = |(column, row): (usize, usize)| first + 9 * row + column;
+        let chain = |row| [(2, 5), (2, row), (3, row), (4, row), (5, row), (5, 5)].map(|place| at(place) as u32).into();
+        let face = Face { lips: Some(Rim { upper: chain(4), lower: chain(6) }), ..rig.face.unwrap() };
+        let bag = mouth_bag(&rig.model, &face);
+        assert_eq!((0..bag.len()).filter(|&vertex| bag[vertex]).collect::<Vec<_>>(), [at((3, 5)), at((4, 5))]);
+    }
+
+    #[test]
+    fn a_red_tongue_does_not_make_a_head_coloured() {
+        let rig = head(RED);
+        let mut roles = rig.face.unwrap().parts.roles();
+        assert!(!is_colorless(&rig.model, &roles));
+        roles[rig.model.pieces[0].vertices.clone()].fill(Role::Tongue);
+        assert!(is_colorless(&rig.model, &roles));
+    }
+}

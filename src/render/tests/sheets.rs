@@ -98,6 +98,15 @@ fn a_blend_interpolates_controls_and_gaze() {
 }
 
 #[test]
+fn a_blend_starts_from_where_controls_aim_the_eyes() {
+    let mut rig = head(RED);
+    let gaze = Some(Gaze::Angles { yaw: -10.0, pitch: 0.0 });
+    rig.logic.poses.insert("away".into(), Pose { gaze, ..Pose::default() });
+    let half = &tiles(&rig, &Tiles::Between { from: "glance".into(), to: "away".into(), steps: 3 })[1];
+    assert!(matches!(half.inputs.gaze, Some(Gaze::Angles { yaw, .. }) if (yaw - 10.0).abs() < 1e-3));
+}
+
+#[test]
 fn rigs_are_matched_by_label_with_blanks() {
     let (ada, mut bruno) = (head(RED), head(GREEN));
     bruno.logic.poses = [("stare".into(), Pose::default())].into();
