@@ -219,3 +219,77 @@ impl fmt::Debug for Frame<'_> {
         f.debug_struct("Frame").field("state", &self.posed.state).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+    use crate::export::fixture;
+
+    fn weight(face: &mut Evaluator, target: &str) -> f32 {
+        let index = face.rig.targets().position(|name| name == target).unwrap();
+        face.evaluate().target_weights()[index]
+    }
+
+    fn left_eye_direction(face: &mut Evaluator) -> Vec3 {
+        Quat::from_array(face.evaluate().bone_transforms().nth(2).unwrap().rotation) * Vec3::Z
+    }
+
+    #[test]
+    fn a_pose_replaces_what_was_set_and_reset_returns_to_rest() {
+        let rig = fixture::rig();
+        let mut face = Evaluator::new(&rig);
+        let rest = face.evaluate().positions().to_vec();
+        face.set("mouth", 1.0).unwrap();
+        assert_eq!(weight(&mut face, "close"), 1.0);
+        face.set_pose("glad").unwrap();
+        assert_eq!([weight(&mut face, "close"), weight(&mut face, "smile")], [0.0, 1.0]);
+        face.reset();
+        assert_eq!(face.evaluate().positions(), rest);
+    }
+
+    #[test]
+    fn a_bone_set_directly_fires_its_corrective() {
+        let rig = fixture::rig();
+        let mut face = Evaluator::new(&rig);
+        let jaw = face.evaluate().bone_transforms().nth(1).unwrap();
+        for (degrees, wide) in [(25.0_f32, 1.0), (5.0, 0.0)] {
+            let rotation = Quat::from_rotation_x(degrees.to_radians()).into();
+            face.set_bone("jaw", BoneTransform { rotation, ..jaw }).unwrap();
+            assert_abs_diff_eq!(weight(&mut face, "wide"), wide, epsilon = 1e-5);
+        }
+    }
+
+    #[test]
+    fn the_eyes_take_angles_or_a_point() {
+        let rig = fixture::rig();
+        let mut face = Evaluator::new(&rig);
+        face.look(30.0, 0.0).unwrap();
+        assert_abs_diff_eq!(left_eye_direction(&mut face).x, 0.5, epsilon = 1e-6);
+        face.look_at([0.03, 0.33, 1.06]).unwrap();
+        assert_abs_diff_eq!(left_eye_direction(&mut face), Vec3::new(0.0, 0.28, 0.96), epsilon = 1e-6);
+    }
+
+    #[test]
+    fn a_wrong_call_is_an_error_and_changes_nothing() {
+        let rig = fixture::rig();
+        let mut face = Evaluator::new(&rig);
+        face.set_pose("glad").unwrap();
+        let before = face.inputs().clone();
+        let no_turn = BoneTransform { translation: [0.0; 3], rotation: [0.0; 4], scale: [1.0; 3] };
+        let errors = [
+            (face.set("opne", 1.0), "did you mean `open`"),
+            (face.set("open", -0.5), "from 0 to 1"),
+            (face.set("open", f32::NAN), "NaN"),
+            (face.set_pose("glade"), "did you mean `glad`"),
+            (face.look(f32::INFINITY, 0.0), "not finite"),
+            (face.set_bone("jaws", no_turn), "did you mean `jaw`"),
+            (face.set_bone("jaw", no_turn), "rotation is zero"),
+        ];
+        for (result, cause) in errors {
+            assert!(result.unwrap_err().to_string().contains(cause), "{cause}");
+        }
+        assert_eq!(*face.inputs(), before);
+    }
+}

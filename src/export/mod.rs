@@ -2,10 +2,14 @@
 
 mod clips;
 mod document;
+#[cfg(test)]
+pub(crate) mod fixture;
 mod hybrid;
 mod materials;
 mod mesh;
 mod obj;
+#[cfg(test)]
+mod tests;
 
 use serde_json::json;
 

@@ -9,6 +9,8 @@ mod scene;
 mod schema;
 mod skeleton;
 mod targets;
+#[cfg(test)]
+mod tests;
 
 use super::files::Reader;
 use super::{Cause, plain};

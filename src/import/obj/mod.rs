@@ -3,6 +3,8 @@
 mod mtl;
 mod parse;
 mod polygon;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use glam::{Vec2, Vec3, Vec4};
