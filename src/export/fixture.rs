@@ -57,6 +57,7 @@ fn logic() -> Value {
     let through = |signal: usize, curve: Value| json!({ "sum": [{ "signal": signal, "curve": curve }] });
     let sweep = |control: &str| json!({ "control": control, "values": [0, 1] });
     let grid = json!({ "grid": { "rows": sweep("open"), "columns": sweep("mood"), "on": { "controls": {} } } });
+    let gaze = json!({ "angles": { "yaw": 10, "pitch": 5 } });
     json!({
         "controls": [control("open", 0), control("mood", -1), control("close", 0), control("idle", 0)],
         "groups": { "mouth": [0, 2] },
@@ -78,7 +79,7 @@ fn logic() -> Value {
             { "bone": 1, "signal": 0, "turn": [0, 6, 0], "shift": [0, 0, 0] },
         ],
         "shapes": [{ "name": "wide", "signal": 7, "on": { "controls": { "open": 1 } }, "corrective": true }],
-        "poses": { "glad": { "controls": { "mood": 1, "open": 0.3 }, "gaze": { "angles": { "yaw": 10, "pitch": 5 } } } },
+        "poses": { "glad": { "controls": { "mood": 1, "open": 0.3 }, "gaze": gaze } },
         "sheets": { "grid": { "tiles": grid, "views": ["front"], "shading": "clay" } },
         "check": { "blink": [3, null], "allow": [] },
     })

@@ -64,7 +64,10 @@ pub(super) fn rigged_primitive(document: &mut Document, rig: &Rig, piece: &Piece
 
     if !rig.targets.is_empty() {
         let mut deltas = Deltas { document, piece, zeros: None };
-        let mut target = |target: &Target| json!({ "POSITION": deltas.write(target, &target.positions), "NORMAL": deltas.write(target, &target.normals) });
+        let mut target = |target: &Target| {
+            let [positions, normals] = [&target.positions, &target.normals].map(|values| deltas.write(target, values));
+            json!({ "POSITION": positions, "NORMAL": normals })
+        };
         primitive["targets"] = rig.targets.iter().map(&mut target).collect();
     }
     primitive

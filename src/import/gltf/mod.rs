@@ -2,6 +2,7 @@
 
 mod accessor;
 mod container;
+mod left_out;
 mod materials;
 mod meshes;
 mod primitive;
@@ -16,6 +17,7 @@ use super::files::Reader;
 use super::{Cause, plain};
 use crate::rig::{Rig, Stored};
 use accessor::Decoder;
+use left_out::left_out;
 use meshes::Gathered;
 use scene::Tree;
 use schema::Document;
@@ -91,23 +93,4 @@ fn assemble(decoder: &Decoder, tree: &Tree, skeleton: Skeleton, reader: &mut Rea
     model.carried.copyright.clone_from(&decoder.document.asset.copyright);
     let rig = Rig { bones: skeleton.bones, influences, targets: targets.targets, ..plain::rigid_rig(model) };
     Ok((rig, targets.rest_weights))
-}
-
-/// What `document` holds that `rig` does not.
-fn left_out(document: &Document, rig: &Rig, animations: usize) -> Vec<String> {
-    let counted = [(animations, "animation"), (document.cameras.len(), "camera")];
-    let counted = counted.into_iter().chain([(document.scenes.len().saturating_sub(1), "other scene")]);
-    let mut things: Vec<String> = counted
-        .filter(|&(count, _)| count > 0)
-        .map(|(count, thing)| format!("{count} {thing}{}", if count == 1 { "" } else { "s" }))
-        .collect();
-    let mut targets = document.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|p| &p.targets);
-    if targets.any(|target| target.keys().any(|name| name != "POSITION" && name != "NORMAL")) {
-        things.push("morphs of tangents, UVs or colours".into());
-    }
-    let kept = rig.model.extensions();
-    let is_storage = |name: &str| name == QUANTIZATION || COMPRESSIONS.iter().any(|(other, _)| *other == name);
-    let lost = document.extensions_used.iter().filter(|name| !kept.contains(name.as_str()) && !is_storage(name));
-    things.extend(lost.map(|name| format!("the extension {name}")));
-    things
 }

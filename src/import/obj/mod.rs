@@ -9,8 +9,8 @@ mod text;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::Cause;
 use super::files::Reader;
+use super::{Cause, MOST_VERTICES};
 use crate::mesh::{Model, Piece, smooth_normals};
 use parse::{Corner, Heading, Obj};
 
@@ -34,6 +34,9 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Model, Cause> {
         corners.sort_unstable();
         corners.dedup();
         let (first, first_triangle) = (model.positions.len(), model.triangles.len());
+        if first + corners.len() > MOST_VERTICES {
+            return Err(format!("split at its seams, it has more than {MOST_VERTICES} vertices"));
+        }
         for &Corner { point, uv, normal } in &corners {
             let authored = normal.map(|normal| obj.normals[normal as usize]).filter(|&normal| normal != Vec3::ZERO);
             model.source_vertex.push(point);

@@ -168,7 +168,8 @@ fn each_fault_is_named_with_its_line() {
 /// OBJ states no length, so a cut between statements cannot be told from a smaller model.
 #[test]
 fn a_file_cut_short_at_any_byte_is_refused_or_a_smaller_model() {
-    let obj = format!("mtllib a.mtl\no é\n{SQUARE}vt 0.5 1\nvn 0 0 1\nusemtl a\nf 1/1/1 2/1/1 \\\n3/1/1\nf -4 -2 -1\n");
+    let faces = "usemtl a\nf 1/1/1 2/1/1 \\\n3/1/1\nf -4 -2 -1\n";
+    let obj = format!("mtllib a.mtl\no é\n{SQUARE}vt 0.5 1\nvn 0 0 1\n{faces}");
     let mtl = b"newmtl a\nKd 0.5 0.25 1\nd -halo 0.5\nmap_Kd -s 1 1 1 a.png\n";
     let triangles = |length| parse(Path::new("tiny.obj"), &obj.as_bytes()[..length]).map(|i| i.rig.triangles().len());
     let counts: Vec<usize> = (0..=obj.len()).filter_map(|length| triangles(length).ok()).collect();

@@ -174,12 +174,14 @@ fn materials_and_their_attributes_come_out_as_they_went_in() {
     tiny.json["extensionsUsed"] = json!(["KHR_texture_transform", "ACME_materials_fuzz", "ACME_physics"]);
     tiny.json["extensionsRequired"] = json!(["KHR_texture_transform"]);
     tiny.json["animations"] = json!([{}, {}]);
+    tiny.push("nodes", json!({ "name": "socket", "extras": { "holds": "hat" } }));
     tiny.json["asset"]["copyright"] = json!("A. Sculptor");
     tiny.primitive()["attributes"]["TEXCOORD_1"] = json!(tiny.floats(&[0.1, 0.2, 0.3, 0.4, 0.5, 0.6], "VEC2"));
     tiny.primitive()["attributes"]["TANGENT"] = json!(tiny.floats(&[1.0, 0.0, 0.0, -1.0].repeat(3), "VEC4"));
     let rig = tiny.rig();
     assert_eq!((rig.model.materials[0].alpha, rig.model.materials[0].color_image), (Alpha::Mask(0.25), Some(0)));
-    assert_eq!(rig.model.carried.left_out, ["2 animations", "the extension ACME_physics"]);
+    let left_out = ["2 animations", "1 empty node", "custom properties in `extras`", "the extension ACME_physics"];
+    assert_eq!(rig.model.carried.left_out, left_out);
 
     let glb = hybrid_glb(&rig).unwrap();
     let written: Value = serde_json::from_slice(&gltf::Glb::from_slice(&glb).unwrap().json).unwrap();
