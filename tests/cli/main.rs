@@ -1,0 +1,98 @@
+//! The `rigsmith` program, run as a user runs it: what it prints, what it writes, and how it exits.
+
+mod commands;
+mod outputs;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// A square in two materials.
+const SQUARE_OBJ: &str =
+    "mtllib square.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nusemtl a\nf 1 2 3\nusemtl b\nf 1 3 4\n";
+const SQUARE_MTL: &str = "newmtl a\nKd 1 0 0\nnewmtl b\nKd 0 0 1\n";
+/// A triangle with a camera, and a target that moves each corner as far again from the origin.
+const TRIANGLE_GLTF: &str = r#"{
+    "asset": { "version": "2.0" },
+    "nodes": [{ "mesh": 0 }],
+    "cameras": [{ "type": "perspective", "perspective": { "yfov": 1, "znear": 1 } }],
+    "meshes": [{
+        "primitives": [{ "attributes": { "POSITION": 0 }, "targets": [{ "POSITION": 0 }] }],
+        "extras": { "targetNames": ["grow"] }
+    }],
+    "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+    "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+    "buffers": [{ "byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA" }]
+}"#;
+
+/// A folder to work in, with the tiny models.
+struct Desk(TempDir);
+
+struct Run {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        for (name, text) in [("square.obj", SQUARE_OBJ), ("square.mtl", SQUARE_MTL), ("triangle.gltf", TRIANGLE_GLTF)] {
+            fs::write(desk.path(name), text).unwrap();
+        }
+        desk
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn picture_size(&self, name: &str) -> (u32, u32) {
+        image::image_dimensions(self.path(name)).unwrap()
+    }
+
+    /// The names in a folder, in order.
+    fn names(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rigsmith"));
+        command.current_dir(self.0.path()).args(line.split_whitespace());
+        command
+    }
+
+    fn run(&self, line: &str) -> Run {
+        let output = self.command(line).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run { code: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    #[track_caller]
+    fn succeed(&self, line: &str) -> Run {
+        let run = self.run(line);
+        assert_eq!(run.code, 0, "`{line}`: {}{}", run.stdout, run.stderr);
+        run
+    }
+
+    /// Exit code 2, nothing on stdout, and each of the `causes` on stderr.
+    #[track_caller]
+    fn refuse(&self, line: &str, causes: &[&str]) {
+        let run = self.run(line);
+        assert_eq!((run.code, run.stdout.as_str()), (2, ""), "`{line}`: {}", run.stderr);
+        assert!(causes.iter().all(|cause| run.stderr.contains(cause)), "`{line}`: {}", run.stderr);
+    }
+}

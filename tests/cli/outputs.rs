@@ -1,0 +1,54 @@
+//! Outputs are replaced whole or not at all, and never replace what was read.
+
+use std::fs;
+
+use crate::{Desk, SQUARE_MTL, SQUARE_OBJ};
+
+#[test]
+fn no_file_that_was_read_is_replaced() {
+    let desk = Desk::new();
+    desk.succeed("build square.obj -o built.glb");
+    desk.refuse("build built.glb -o .", &["one of the inputs"]);
+    desk.refuse("pose square.obj -o new/../square.obj", &["one of the inputs"]);
+    // The OBJ itself would be new, but its MTL would be the one that was read.
+    fs::rename(desk.path("square.obj"), desk.path("other.obj")).unwrap();
+    desk.refuse("pose other.obj -o square.obj", &["`square.mtl`", "one of the inputs"]);
+    assert_eq!((desk.text("other.obj"), desk.text("square.mtl")), (SQUARE_OBJ.into(), SQUARE_MTL.into()));
+    assert!(!desk.path("square.obj").exists());
+}
+
+#[test]
+fn a_failure_leaves_the_old_outputs_and_no_litter() {
+    let desk = Desk::new();
+    fs::create_dir_all(desk.path("out/triangle.glb")).unwrap();
+    fs::write(desk.path("out/square.glb"), "old").unwrap();
+    desk.refuse("build square.obj triangle.gltf -o out", &["triangle.glb", "it is a folder"]);
+    assert_eq!(desk.text("out/square.glb"), "old");
+    assert_eq!(desk.names("out"), ["square.glb", "triangle.glb"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_to_see_what_would_be_replaced() {
+    let desk = Desk::new();
+    std::os::unix::fs::symlink("square.obj", desk.path("input.obj")).unwrap();
+    desk.refuse("pose square.obj -o input.obj", &["one of the inputs"]);
+    fs::write(desk.path("real.glb"), "old").unwrap();
+    std::os::unix::fs::symlink("real.glb", desk.path("link.glb")).unwrap();
+    desk.succeed("build square.obj -o link.glb");
+    assert!(desk.path("link.glb").is_symlink() && desk.read("real.glb").starts_with(b"glTF"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_output_has_ordinary_permissions_and_a_replaced_one_keeps_its_own() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let desk = Desk::new();
+    let mode = |name: &str| fs::metadata(desk.path(name)).unwrap().permissions().mode() & 0o777;
+    desk.succeed("build square.obj -o built.glb");
+    assert_eq!(mode("built.glb"), mode("square.obj"));
+    fs::set_permissions(desk.path("built.glb"), fs::Permissions::from_mode(0o640)).unwrap();
+    desk.succeed("build square.obj -o built.glb");
+    assert_eq!(mode("built.glb"), 0o640);
+}
