@@ -1,0 +1,37 @@
+// Loads a glTF or GLB file with three.js's own loader, in Node.
+
+import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Texture } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+/**
+ * @param {string} path
+ * @returns {Promise<import("three/addons/loaders/GLTFLoader.js").GLTF>}
+ */
+export async function load(path) {
+  const loader = new GLTFLoader();
+  loader.register((parser) => {
+    // The loader fetches buffers as a browser does, so it is handed those that are not in the GLB.
+    const loadBuffer = parser.loadBuffer.bind(parser);
+    parser.loadBuffer = (index) => {
+      const { uri } = parser.json.buffers[index];
+      return uri === undefined ? loadBuffer(index) : readUri(uri, dirname(path));
+    };
+    // Node cannot decode images, and no vertex depends on one.
+    return { name: "blank_textures", loadTexture: async () => new Texture() };
+  });
+  return loader.parseAsync(new Uint8Array(await readFile(path)).buffer, "");
+}
+
+/**
+ * @param {string} uri A base64 data URI or a relative path.
+ * @param {string} folder
+ * @returns {Promise<ArrayBuffer>}
+ */
+async function readUri(uri, folder) {
+  const bytes = uri.startsWith("data:")
+    ? Buffer.from(uri.slice(uri.indexOf(",") + 1), "base64")
+    : await readFile(join(folder, decodeURIComponent(uri)));
+  return new Uint8Array(bytes).buffer;
+}

@@ -1,0 +1,93 @@
+// Poses a model in three.js, and writes where its vertices go: pose after pose, as x, y, z in 64-bit floats.
+// Usage: node pose.js MODEL POSES.json OUT.bin
+
+import { open, readFile } from "node:fs/promises";
+import { AdditiveAnimationBlendMode, AnimationMixer, AnimationUtils, Mesh, SkinnedMesh, Vector3 } from "three";
+import { load } from "./load.js";
+
+/**
+ * What is left out of a pose stays as the file has it.
+ * @typedef {object} Pose
+ * @property {{ name: string, seconds: number }[]} [clips] Blended additively, each held at its time.
+ * @property {{ translation: number[], rotation: number[], scale: number[] }[]} [bones] One for each joint.
+ * @property {Record<string, number>} [weights] By target name. They are set after the clips.
+ */
+
+const [modelPath, posesPath, outPath] = process.argv.slice(2);
+const { scene, animations } = await load(modelPath);
+/** @type {Pose[]} */
+const poses = JSON.parse(await readFile(posesPath, "utf8"));
+
+/** @type {Mesh[]} */
+const meshes = [];
+scene.traverse((object) => object instanceof Mesh && meshes.push(object));
+const joints = meshes.find((mesh) => mesh instanceof SkinnedMesh)?.skeleton.bones ?? [];
+const restJoints = joints.map((joint) => joint.clone(false));
+const restWeights = meshes.map((mesh) => [...(mesh.morphTargetInfluences ?? [])]);
+const additive = new Map(animations.map((clip) => [clip.name, AnimationUtils.makeClipAdditive(clip.clone())]));
+
+const out = await open(outPath, "w");
+for (const pose of poses) {
+  returnToRest();
+  playClips(pose.clips ?? []);
+  pose.bones?.forEach(({ translation, rotation, scale }, index) => {
+    joints[index].position.fromArray(translation);
+    joints[index].quaternion.fromArray(rotation);
+    joints[index].scale.fromArray(scale);
+  });
+  Object.entries(pose.weights ?? {}).forEach(([name, weight]) => setWeight(name, weight));
+  scene.updateMatrixWorld(true);
+  for (const mesh of meshes) {
+    await out.writeFile(new Uint8Array(positions(mesh).buffer));
+  }
+}
+await out.close();
+
+function returnToRest() {
+  joints.forEach((joint, index) => joint.copy(restJoints[index], false));
+  meshes.forEach((mesh, index) => mesh.morphTargetInfluences?.splice(0, Infinity, ...restWeights[index]));
+}
+
+/** @param {NonNullable<Pose["clips"]>} clips */
+function playClips(clips) {
+  const mixer = new AnimationMixer(scene);
+  for (const { name, seconds } of clips) {
+    const clip = additive.get(name);
+    if (!clip) {
+      throw new Error(`no clip is named ${name}`);
+    }
+    const action = mixer.clipAction(clip, undefined, AdditiveAnimationBlendMode).play();
+    action.paused = true;
+    action.time = seconds;
+  }
+  mixer.update(0);
+}
+
+/**
+ * three.js makes a mesh of each primitive, so a weight is set on them all.
+ * @param {string} name
+ * @param {number} weight
+ */
+function setWeight(name, weight) {
+  for (const { morphTargetDictionary, morphTargetInfluences } of meshes) {
+    const index = morphTargetDictionary?.[name];
+    if (index === undefined || !morphTargetInfluences) {
+      throw new Error(`a primitive has no target named ${name}`);
+    }
+    morphTargetInfluences[index] = weight;
+  }
+}
+
+/**
+ * Each vertex after morphs and skinning, in the scene's space.
+ * @param {Mesh} mesh
+ */
+function positions(mesh) {
+  const { count } = mesh.geometry.getAttribute("position");
+  const numbers = new Float64Array(3 * count);
+  const position = new Vector3();
+  for (let vertex = 0; vertex < count; vertex++) {
+    mesh.getVertexPosition(vertex, position).applyMatrix4(mesh.matrixWorld).toArray(numbers, 3 * vertex);
+  }
+  return numbers;
+}
