@@ -60,6 +60,10 @@ impl Diagnostic {
         if self.span.is_some() { self } else { self.at(span) }
     }
 
+    pub(crate) fn is_at(&self, span: &Span) -> bool {
+        self.span.as_ref().is_some_and(|own| Arc::ptr_eq(&own.source, &span.source) && own.range == span.range)
+    }
+
     pub(crate) fn help(mut self, hint: impl Into<String>) -> Self {
         self.hints.push(hint.into());
         self
@@ -118,6 +122,18 @@ impl Error {
         }
         diagnostics.sort_by(|a, b| a.location().cmp(&b.location()));
         if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
+    }
+
+    /// Every value, or every mistake.
+    pub(crate) fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+        let (mut values, mut mistakes) = (Vec::new(), Vec::new());
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(error) => mistakes.extend(error.diagnostics),
+            }
+        }
+        Self::from_all(mistakes).map(|()| values)
     }
 
     /// Points every diagnostic that has no place yet at `span`.

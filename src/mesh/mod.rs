@@ -1,9 +1,15 @@
 //! Geometry: the model as a file holds it, and the welded surface that we compute on.
 
 mod model;
+mod nearest;
 mod normals;
+mod section;
+mod surface;
 mod weld;
 
 pub(crate) use model::*;
+pub(crate) use nearest::{Anchor, Nearest};
 pub(crate) use normals::smooth_normals;
+pub(crate) use section::{Planes, Segment};
+pub(crate) use surface::{Pull, Surface};
 pub(crate) use weld::Weld;

@@ -1,1 +1,9 @@
-//! Sparse and dense linear solves.
+//! Sparse and dense linear solves, and the easing functions that everything shares.
+
+mod cholesky;
+mod dense;
+mod ease;
+
+pub(crate) use cholesky::Cholesky;
+pub(crate) use dense::{fit_sphere, invert};
+pub(crate) use ease::{bump, fall, smoothstep};

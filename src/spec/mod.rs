@@ -1,1 +1,117 @@
 //! Rig text: parsing, layering and validation.
+//!
+//! Reading never stops at the first mistake. What is wrong is left out of the [`Spec`] and noted in
+//! [`Spec::mistakes`], while its name stays known, so that it causes no further messages.
+
+mod bones;
+mod controls;
+mod correctives;
+mod head;
+mod layers;
+mod poses;
+mod read;
+mod region;
+mod shapes;
+mod steps;
+mod tree;
+
+use std::fmt;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+pub(crate) use bones::*;
+pub(crate) use controls::*;
+pub(crate) use correctives::*;
+pub(crate) use head::*;
+pub(crate) use poses::*;
+pub(crate) use region::*;
+pub(crate) use shapes::*;
+pub(crate) use steps::*;
+
+use crate::diag::{Diagnostic, Result, Span};
+use layers::Layers;
+use read::Item;
+
+/// A value, and where it was written.
+#[derive(Clone, Debug)]
+pub(crate) struct Placed<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+pub(crate) type Name = Placed<String>;
+
+impl<T> Deref for Placed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.value)
+    }
+}
+
+/// A rig with its presets laid under it. Lists are in the order written, presets first.
+#[derive(Debug, Default)]
+pub(crate) struct Spec {
+    pub mesh: MeshSpec,
+    pub parts: Vec<PartSpec>,
+    pub landmarks: Vec<LandmarkSpec>,
+    pub bones: BonesSpec,
+    pub shapes: Vec<ShapeSpec>,
+    pub controls: Vec<ControlSpec>,
+    pub correctives: Vec<CorrectiveSpec>,
+    pub limits: Vec<LimitSpec>,
+    pub poses: Vec<(Name, PoseSpec)>,
+    pub sheets: Vec<SheetSpec>,
+    pub check: CheckSpec,
+    /// The rig and preset files that were read.
+    pub files: Vec<PathBuf>,
+    pub mistakes: Vec<Diagnostic>,
+}
+
+impl Spec {
+    /// A rig file, with `presets` laid between its own presets and itself.
+    pub fn from_file(path: &Path, presets: &[String]) -> Result<Self> {
+        let mut layers = Layers::default();
+        layers.add_file(path, presets)?;
+        Ok(Self::from_layers(layers))
+    }
+
+    /// The shortest rig that names these presets.
+    pub fn from_presets(presets: &[String]) -> Result<Self> {
+        let mut layers = Layers::default();
+        presets.iter().try_for_each(|preset| layers.add_preset(preset, Path::new("")))?;
+        Ok(Self::from_layers(layers))
+    }
+
+    fn from_layers(mut layers: Layers) -> Self {
+        const SECTIONS: [&str; 14] = [
+            "format", "preset", "mesh", "parts", "landmarks", "regions", "bones", "shapes", "controls", "correctives",
+            "limits", "poses", "sheets", "check",
+        ];
+        let node = layers.flatten();
+        let root = node.as_ref().and_then(|node| Item { key: "", node, mistakes: &layers.mistakes }.table(&SECTIONS));
+        let Some(root) = root else { return Self::default() };
+        let regions = Regions::read(root.named("regions"));
+        Self {
+            mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
+            parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),
+            landmarks: root.named("landmarks").into_iter().map(LandmarkSpec::read).collect(),
+            bones: BonesSpec::read(root.named("bones"), &regions),
+            shapes: root.named("shapes").into_iter().map(|item| ShapeSpec::read(item, &regions)).collect(),
+            controls: root.named("controls").into_iter().map(ControlSpec::read).collect(),
+            correctives: root.named("correctives").into_iter().filter_map(|i| CorrectiveSpec::read(i, &regions)).collect(),
+            limits: root.named("limits").into_iter().flat_map(LimitSpec::read_all).collect(),
+            poses: root.named("poses").into_iter().map(|item| (item.key_name(), PoseSpec::read(item))).collect(),
+            sheets: root.named("sheets").into_iter().filter_map(SheetSpec::read).collect(),
+            check: root.read("check", CheckSpec::read).unwrap_or_default(),
+            files: layers.files.clone(),
+            mistakes: layers.mistakes.take(),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Traces the edge of the mouth or of an eye: the chains of skin edges that run from corner to corner.
+
+use glam::Vec3;
+
+use super::{Eyeball, Head, Opening, sided};
+use crate::diag::{Diagnostic, Result};
+use crate::mesh::smooth_normals;
+
+/// A chain this far from its guide, in half-widths of the opening, costs double.
+const STRAY: f32 = 0.08;
+
+pub(super) fn trace_lips(head: &Head) -> Result<Opening> {
+    /// What a point pays, in eye spacings, for facing wholly the wrong way. Shut lips lie closer than this.
+    const WRONG_WAY: f32 = 0.03;
+
+    let normals = smooth_normals(head.points(), &head.skin.triangles);
+    let lip = |name: &str, up: f32| snap(head, name, |point| (normals[point].y * up).max(0.0) * WRONG_WAY * head.spacing);
+    let corners = [snap(head, "mouth_corner_right", |_| 0.0)?, snap(head, "mouth_corner_left", |_| 0.0)?];
+    let middles = [lip("lip_upper", 1.0)?, lip("lip_lower", -1.0)?];
+    let chains = trace(head, corners, middles, |_, _| 1.0).ok_or_else(|| unparted("lips", "`lip_upper` and `lip_lower`"))?;
+    Opening::new(&head.skin, chains)
+}
+
+/// A lid's margin is a rounded edge, so the chain is drawn to the line on it that bounds what is seen of the eye.
+pub(super) fn trace_lids(head: &Head, side: usize, eye: &Eyeball) -> Result<Opening> {
+    /// Each step of this size towards the other lid, in eyeball radii, makes a point `e` times cheaper.
+    const KEENNESS: f32 = 0.025;
+
+    let at = |pair: &str| snap(head, &sided(pair, side), |_| 0.0);
+    let corners = if side == 0 { [at("eye_inner")?, at("eye_outer")?] } else { [at("eye_outer")?, at("eye_inner")?] };
+    let middles = [at("lid_upper")?, at("lid_lower")?];
+    let fail = || unparted("lids", &format!("`{}` and `{}`", sided("lid_upper", side), sided("lid_lower", side)));
+    let rough = Opening::new(&head.skin, trace(head, corners, middles, |_, _| 1.0).ok_or_else(fail)?)?;
+    let edges = rough.edges(head.points());
+    let toll = |half: usize, point: usize| {
+        let elevation = |at: Vec3| rough.elevation(at - eye.centre);
+        let position = head.points()[point];
+        let back = (elevation(position) - elevation(edges.at(half, rough.across[point]))) * [1.0, -1.0][half];
+        let sunk = (eye.reach.min(eye.radius) - position.distance(eye.centre)).max(0.0) / eye.radius;
+        (back / KEENNESS).clamp(-3.0, 6.0).exp() + (sunk / KEENNESS).powi(2)
+    };
+    let ends = rough.chains.each_ref().map(|chain| {
+        let middle = |&point: &u32| rough.across[point as usize].abs();
+        let start = chain.iter().min_by(|a, b| middle(a).total_cmp(&middle(b))).map_or(0, |&point| point as usize);
+        (start, head.points()[start])
+    });
+    // The middles move too, straight across the margin, to the cheapest point near them.
+    let middles = [0, 1].map(|half| {
+        let cost = |point: usize| {
+            let away = head.points()[point].distance(ends[half].1) / (2.0 * STRAY * rough.half_width);
+            toll(half, point) * (1.0 + away.powi(4))
+        };
+        let same_lid = |point: usize| rough.side[point] * [1.0, -1.0][half] > 0.0;
+        head.skin.best(|point| if same_lid(point) { cost(point) } else { f32::INFINITY }).unwrap_or(ends[half].0) as u32
+    });
+    match trace(head, corners, middles, toll) {
+        Some(chains) => Opening::new(&head.skin, chains),
+        None => Ok(rough),
+    }
+}
+
+fn snap(head: &Head, name: &str, penalty: impl Fn(usize) -> f32) -> Result<u32> {
+    /// Further than this from the skin, in eye spacings, a landmark is a slip and no rounding.
+    const FURTHEST: f32 = 0.15;
+
+    let wanted = head.landmarks.get(name).copied().unwrap_or_default();
+    let distance = |point: usize| head.points()[point].distance(wanted);
+    match head.skin.best(|point| distance(point) + penalty(point)) {
+        Some(point) if distance(point) <= FURTHEST * head.spacing => Ok(point as u32),
+        found => {
+            let millimetres = found.map_or(f32::INFINITY, distance) * 1000.0;
+            let error = Diagnostic::error(format!("the landmark `{name}` is {millimetres:.0} mm from the skin"));
+            Err(error.help("give it in the mesh file's own units and axes, and check `skin` in [parts]").into())
+        }
+    }
+}
+
+fn unparted(what: &str, landmarks: &str) -> Diagnostic {
+    Diagnostic::error(format!("the {what} do not part: no two separate edges run through {landmarks}"))
+        .help(format!("put each landmark on its own edge; if the mesh joins the {what}, cut them apart"))
+}
+
+/// The upper and the lower chain, each held near the arc through its three points.
+fn trace(head: &Head, corners: [u32; 2], middles: [u32; 2], toll: impl Fn(usize, usize) -> f32) -> Option<[Vec<u32>; 2]> {
+    let points = head.points();
+    let [from, to] = corners.map(|corner| points[corner as usize]);
+    let share = |at: Vec3| (at - from).dot(to - from) / from.distance_squared(to);
+    let mut barred = vec![false; points.len()];
+    barred[middles[1] as usize] = true;
+    let mut chains = [Vec::new(), Vec::new()];
+    for (half, &middle) in middles.iter().enumerate() {
+        let t = share(points[middle as usize]);
+        if !(0.1..0.9).contains(&t) {
+            return None;
+        }
+        let bulge = (points[middle as usize] - from.lerp(to, t)) / (t * (1.0 - t));
+        let toll = |point: usize| {
+            let t = share(points[point]).clamp(0.0, 1.0);
+            let stray = points[point].distance(from.lerp(to, t) + bulge * t * (1.0 - t));
+            let stray = stray / (STRAY * 0.5 * from.distance(to));
+            if barred[point] { f32::INFINITY } else { toll(half, point) * (1.0 + stray * stray) }
+        };
+        let mut chain = head.skin.path(corners[0], middle, toll)?;
+        let second = head.skin.path(middle, corners[1], toll)?;
+        // Where both halves leave the middle by the same edges, it lies on a spur.
+        let mut skip = 1;
+        while chain.len() > 2 && second.get(skip) == chain.get(chain.len() - 2) {
+            chain.pop();
+            skip += 1;
+        }
+        chain.extend(&second[skip..]);
+        barred[middles[1] as usize] = middles[0] == middles[1];
+        // The two may share the last few edges into a corner, but no more.
+        chain.iter().filter(|&&p| (0.1..0.9).contains(&share(points[p as usize]))).for_each(|&p| barred[p as usize] = true);
+        chains[half] = chain;
+    }
+    let [upper, lower] = &mut chains;
+    for _ in 0..2 {
+        let shared = upper.iter().zip(lower.iter()).take_while(|(a, b)| a == b).count().saturating_sub(1);
+        for chain in [&mut *upper, &mut *lower] {
+            chain.drain(..shared);
+            chain.reverse();
+        }
+    }
+    (upper.len() > 2 && lower.len() > 2).then_some(chains)
+}

@@ -1,0 +1,54 @@
+//! Nearest points and rays on a set of triangles.
+
+use glam::Vec3;
+use parry3d::query::{PointQueryWithLocation, Ray, RayCast};
+use parry3d::shape::TriMesh;
+
+pub(crate) struct Nearest(TriMesh);
+
+/// A place on a surface, as a blend of three of its points.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Anchor {
+    pub points: [u32; 3],
+    pub shares: [f32; 3],
+}
+
+impl Anchor {
+    /// `t` of the way from one point to another.
+    pub fn between(from: u32, to: u32, t: f32) -> Self {
+        Self { points: [from, to, to], shares: [1.0 - t, t, 0.0] }
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.points.map(|point| point as usize).into_iter().zip(self.shares)
+    }
+
+    /// What a per-point value is at this place.
+    pub fn read(&self, values: &[Vec3]) -> Vec3 {
+        self.parts().map(|(point, share)| values[point] * share).sum()
+    }
+}
+
+impl Nearest {
+    /// `None` if no triangle has any area.
+    pub fn new(points: &[Vec3], triangles: impl IntoIterator<Item = [u32; 3]>) -> Option<Self> {
+        let has_area = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|point| points[point as usize]);
+            (b - a).cross(c - a).try_normalize().is_some()
+        };
+        TriMesh::new(points.to_vec(), triangles.into_iter().filter(has_area).collect()).ok().map(Self)
+    }
+
+    /// The nearest place to `point`, and how far it is.
+    pub fn to(&self, point: Vec3) -> (Anchor, f32) {
+        let (projection, (triangle, location)) = self.0.project_local_point_and_get_location(point, true);
+        let shares = location.barycentric_coordinates().filter(|shares| shares.iter().all(|share| share.is_finite()));
+        let anchor = Anchor { points: self.0.indices()[triangle as usize], shares: shares.unwrap_or([1.0 / 3.0; 3]) };
+        (anchor, projection.point.distance(point))
+    }
+
+    /// How far a ray with a unit `direction` goes before it meets a triangle, if that is within `limit`.
+    pub fn cast(&self, from: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
+        self.0.cast_local_ray(&Ray::new(from, direction), limit, false)
+    }
+}

@@ -1,0 +1,172 @@
+//! A welded surface as a graph: distances and paths along it, and smooth fields over it.
+//!
+//! Edge weights are the cotangent ones of Pinkall and Polthier, "Computing Discrete Minimal Surfaces and Their
+//! Conjugates", 1993.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::Vec3;
+
+use crate::diag::Result;
+use crate::numeric::Cholesky;
+
+/// Obtuse triangles give negative weights, which let a field overshoot; slivers give huge ones.
+const WEIGHT_RANGE: (f32, f32) = (1e-3, 1e3);
+
+/// A point that no triangle uses has no neighbours.
+#[derive(Clone, Debug)]
+pub(crate) struct Surface {
+    pub points: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Each point's share of the area.
+    pub areas: Vec<f32>,
+    /// For each point, its neighbours in increasing order and the weights of the edges to them.
+    links: Vec<Vec<(u32, f32)>>,
+}
+
+/// How strongly a field is drawn to its target at a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pull {
+    Free,
+    /// The field follows its target but for details smaller than this length.
+    Within(f32),
+    Pinned,
+}
+
+impl Surface {
+    pub fn new(points: Vec<Vec3>, mut triangles: Vec<[u32; 3]>) -> Self {
+        triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
+        let (mut links, mut areas) = (vec![Vec::<(u32, f32)>::new(); points.len()], vec![0.0; points.len()]);
+        for triangle in &triangles {
+            for corner in 0..3 {
+                let [apex, a, b] = [0, 1, 2].map(|i| triangle[(corner + i) % 3] as usize);
+                let (to_a, to_b) = (points[a] - points[apex], points[b] - points[apex]);
+                let twice_area = to_a.cross(to_b).length();
+                let half_cotangent = if twice_area > 0.0 { 0.5 * to_a.dot(to_b) / twice_area } else { 0.0 };
+                areas[apex] += twice_area / 6.0;
+                for (from, to) in [(a, b as u32), (b, a as u32)] {
+                    match links[from].binary_search_by_key(&to, |link| link.0) {
+                        Ok(at) => links[from][at].1 += half_cotangent,
+                        Err(at) => links[from].insert(at, (to, half_cotangent)),
+                    }
+                }
+            }
+        }
+        links.iter_mut().flatten().for_each(|link| link.1 = link.1.max(WEIGHT_RANGE.0).min(WEIGHT_RANGE.1));
+        Self { points, triangles, areas, links }
+    }
+
+    /// Whether any triangle uses the point.
+    pub fn has(&self, point: usize) -> bool {
+        !self.links[point].is_empty()
+    }
+
+    /// The points that triangles use.
+    pub fn used(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.points.len()).filter(|&point| self.has(point))
+    }
+
+    pub fn neighbours(&self, point: usize) -> impl Iterator<Item = usize> + '_ {
+        self.links[point].iter().map(|link| link.0 as usize)
+    }
+
+    /// The used point with the lowest `cost`.
+    pub fn best(&self, cost: impl Fn(usize) -> f32) -> Option<usize> {
+        self.used().map(|point| (cost(point), point)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    }
+
+    /// For each point, the cheapest way along edges from any of `sources`, or infinity. Each unit of length costs
+    /// the mean `toll` of the edge's ends, and an infinite toll bars a point.
+    pub fn distances(&self, sources: &[u32], toll: impl Fn(usize) -> f32) -> Vec<f32> {
+        self.dijkstra(sources, None, toll).0
+    }
+
+    /// The cheapest chain of points from one to another, with both.
+    pub fn path(&self, from: u32, to: u32, toll: impl Fn(usize) -> f32) -> Option<Vec<u32>> {
+        let (costs, before) = self.dijkstra(&[to], Some(from), toll);
+        let chain = std::iter::successors(Some(from), |&point| (point != to).then(|| before[point as usize]));
+        costs[from as usize].is_finite().then(|| chain.collect())
+    }
+
+    fn dijkstra(&self, sources: &[u32], goal: Option<u32>, toll: impl Fn(usize) -> f32) -> (Vec<f32>, Vec<u32>) {
+        let (mut costs, mut before) = (vec![f32::INFINITY; self.points.len()], vec![0; self.points.len()]);
+        sources.iter().for_each(|&source| costs[source as usize] = 0.0);
+        // The bits of a float that is not negative sort as the float does.
+        let mut queue: BinaryHeap<_> = sources.iter().map(|&source| Reverse((0, source))).collect();
+        while let Some(Reverse((bits, point))) = queue.pop().filter(|next| Some(next.0.1) != goal) {
+            let here = point as usize;
+            if bits != costs[here].to_bits() {
+                continue;
+            }
+            for next in self.neighbours(here) {
+                let cost = costs[here] + self.points[here].distance(self.points[next]) * 0.5 * (toll(here) + toll(next));
+                if cost < costs[next] {
+                    (costs[next], before[next]) = (cost, point);
+                    queue.push(Reverse((cost.to_bits(), next as u32)));
+                }
+            }
+        }
+        (costs, before)
+    }
+
+    /// The smoothest `N` fields that follow their targets as strongly as each point asks.
+    /// A point that is not on the surface keeps its target.
+    pub fn smooth<const N: usize>(&self, target: impl Fn(usize) -> (Pull, [f32; N])) -> Result<Vec<[f32; N]>> {
+        /// Keeps the system definite on a piece where nothing pulls.
+        const FAINT: f64 = 1e-10;
+
+        let targets: Vec<_> = (0..self.points.len()).map(target).collect();
+        let is_free = |point: usize| self.has(point) && targets[point].0 != Pull::Pinned;
+        let stiffness = |point: usize| match targets[point].0 {
+            _ if !is_free(point) => 1.0,
+            Pull::Within(length) => FAINT + f64::from(self.areas[point]) / f64::from(length).powi(2),
+            _ => FAINT,
+        };
+        let links = |point: usize| {
+            let links = if is_free(point) { &self.links[point][..] } else { &[] };
+            links.iter().map(|&(other, weight)| (other as usize, f64::from(weight)))
+        };
+        let entries = (0..self.points.len()).flat_map(|row| {
+            let diagonal = stiffness(row) + links(row).map(|link| link.1).sum::<f64>();
+            let below = links(row).filter(move |&(column, _)| column < row && is_free(column));
+            below.map(move |(column, weight)| (row, column, -weight)).chain([(row, row, diagonal)])
+        });
+        Ok(Cholesky::new(self.points.len(), entries)?.solve(|row| {
+            let pinned = || links(row).filter(|link| !is_free(link.0));
+            std::array::from_fn(|i| {
+                let value = |point: usize| f64::from(targets[point].1[i]);
+                stiffness(row) * value(row) + pinned().map(|(other, weight)| weight * value(other)).sum::<f64>()
+            })
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A unit grid of 5 by 5 points.
+    fn grid() -> Surface {
+        let points = (0..25).map(|i| Vec3::new((i % 5) as f32, (i / 5) as f32, 0.0)).collect();
+        let corners = (0..20).filter(|i| i % 5 < 4);
+        Surface::new(points, corners.flat_map(|i| [[i, i + 1, i + 6], [i, i + 6, i + 5]]).collect())
+    }
+
+    #[test]
+    fn a_field_pinned_at_two_edges_is_a_ramp() {
+        let pull = |point: usize| if point.is_multiple_of(5) || point % 5 == 4 { Pull::Pinned } else { Pull::Free };
+        let field = grid().smooth(|point| (pull(point), [if point % 5 == 4 { 1.0 } else { 0.0 }])).unwrap();
+        for (point, [value]) in field.into_iter().enumerate() {
+            approx::assert_abs_diff_eq!(value, (point % 5) as f32 / 4.0, epsilon = 1e-3);
+        }
+    }
+
+    #[test]
+    fn a_path_goes_round_what_is_barred() {
+        let wall = |point: usize| if point % 5 == 2 && point < 20 { f32::INFINITY } else { 1.0 };
+        assert_eq!(grid().path(0, 4, |_| 1.0), Some(vec![0, 1, 2, 3, 4]));
+        assert!(grid().path(0, 4, wall).unwrap().contains(&22));
+        assert_eq!(grid().path(0, 4, |point| if point % 5 == 2 { f32::INFINITY } else { 1.0 }), None);
+    }
+}

@@ -1,0 +1,133 @@
+//! `[correctives]`: shapes that come on by themselves.
+
+use super::read::{Item, Table, all};
+use super::tree::Value;
+use super::{FINISH_KEYS, Finish, Name, Placed, RECIPE_KEYS, Recipe, Regions, by_sides};
+
+#[derive(Debug)]
+pub(crate) struct CorrectiveSpec {
+    pub name: Name,
+    pub when: When,
+    /// One for all keys, or one for each.
+    pub recipes: Vec<Recipe>,
+    pub finish: Finish,
+    /// If not stated, it is split by sides when one of its conditions is.
+    pub split: Option<bool>,
+}
+
+#[derive(Debug)]
+pub(crate) struct When {
+    /// The angle at which it starts to fade in, then the angle of each key.
+    pub angle: Option<(Sense, Placed<Vec<Angle>>)>,
+    pub all: Vec<Name>,
+    pub unless: Vec<Name>,
+    /// The least of the conditions, and not their product.
+    pub minimum: bool,
+}
+
+/// An angle that is read off a bone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sense {
+    Jaw,
+    LookUp,
+    LookDown,
+    LookLeft,
+    LookRight,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Angle {
+    Degrees(f32),
+    /// Of the bone's full travel.
+    Share(f32),
+}
+
+const SENSES: [(&str, Sense); 5] = [
+    ("jaw_angle", Sense::Jaw),
+    ("look_up", Sense::LookUp),
+    ("look_down", Sense::LookDown),
+    ("look_left", Sense::LookLeft),
+    ("look_right", Sense::LookRight),
+];
+
+impl CorrectiveSpec {
+    pub(super) fn read(item: Item<'_>, regions: &Regions) -> Option<Self> {
+        let table = item.table(&[&["when", "keys", "split"], &RECIPE_KEYS[..], &FINISH_KEYS].concat())?;
+        let when = table.need("when", "{ jaw_angle = [12, 25] }").and_then(When::read);
+        let layer = |key: &str| table.get(key).map(|item| item.node.layer);
+        let recipes = match table.get("keys") {
+            Some(keys) if RECIPE_KEYS[..4].iter().all(|key| layer(key) < layer("keys")) => {
+                Self::read_keys(keys, when.as_ref())
+            }
+            Some(keys) if RECIPE_KEYS[..4].iter().any(|key| layer(key) == layer("keys")) => {
+                keys.fail("a corrective with `keys` has no steps or sculpt beside them", "give each key its own")
+            }
+            _ => Self::read_shared(table, when.as_ref()),
+        };
+        let (finish, split) = (Finish::read(Some(table), regions), table.read("split", by_sides));
+        Some(Self { name: item.key_name(), when: when?, recipes: recipes?, finish, split })
+    }
+
+    fn read_keys(item: Item<'_>, when: Option<&When>) -> Option<Vec<Recipe>> {
+        let recipes = all(item.list()?.into_iter().map(|key| key.table(&RECIPE_KEYS).map(Recipe::read)))?;
+        let wanted = when?.key_count();
+        if recipes.len() != wanted {
+            let cause = format!("`keys` has {} entries, and `when` has {wanted} angles to key", recipes.len());
+            return item.fail(cause, "the first angle is where it starts to fade in, and each of the others is a key");
+        }
+        Some(recipes)
+    }
+
+    fn read_shared(table: Table<'_>, when: Option<&When>) -> Option<Vec<Recipe>> {
+        let recipe = Recipe::read(table);
+        if recipe.is_sculpt() && when?.key_count() > 1 {
+            let hint = "give one for each: keys = [{ sculpt = \"half.obj\" }, { sculpt = \"full.obj\" }]";
+            return table.get("sculpt")?.fail("one sculpt cannot be the pose at several angles", hint);
+        }
+        Some(vec![recipe])
+    }
+}
+
+impl When {
+    fn read(item: Item<'_>) -> Option<Self> {
+        let senses = SENSES.map(|(key, _)| key);
+        let table = item.table(&[&senses[..], &["all", "unless", "combine"]].concat())?;
+        let minimum = table.read("combine", |item| item.choice(&[("product", false), ("min", true)])).unwrap_or(false);
+        let (all, unless) = (table.names("all"), table.names("unless"));
+        let angle = match table.one_of(&senses) {
+            Some(item) => Some((SENSES.iter().find(|(key, _)| *key == item.key)?.1, item.placed(Angle::read_all(item)?))),
+            None if all.is_empty() => return table.lacks("an angle or `all`", "all = [\"smile\", \"wide\"]"),
+            None => None,
+        };
+        Some(Self { angle, all, unless, minimum })
+    }
+
+    pub fn key_count(&self) -> usize {
+        self.angle.as_ref().map_or(1, |(_, angles)| angles.len() - 1)
+    }
+}
+
+impl Angle {
+    /// At least two.
+    fn read_all(item: Item<'_>) -> Option<Vec<Self>> {
+        let read = |item: Item<'_>| match item.value() {
+            Value::Text(text) => match text.strip_suffix('%').and_then(|n| n.trim().parse::<f32>().ok()) {
+                Some(percent) if (0.0..=100.0).contains(&percent) => Some(Self::Share(percent / 100.0)),
+                _ => item.fail(format!("`{text}` is not an angle"), "give degrees, or a share of the travel such as \"50%\""),
+            },
+            _ => item.within(0.0..=180.0).map(Self::Degrees),
+        };
+        match all(item.one_or_many().into_iter().map(read))?[..] {
+            [] => item.fail(format!("`{}` is empty", item.key), "for example: [12, 25]"),
+            [key] => Some(vec![Self::Degrees(0.0), key]),
+            ref angles => Some(angles.to_vec()),
+        }
+    }
+
+    pub fn degrees(self, travel: f32) -> f32 {
+        match self {
+            Self::Degrees(degrees) => degrees,
+            Self::Share(share) => share * travel,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Reads a rig and the presets under it into one tree.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::read::{Item, Mistakes};
+use super::tree::{Node, Value};
+use crate::diag::{Diagnostic, Error, Result, Source, suggest};
+
+/// The newest version of the rig language that this release reads.
+const FORMAT: usize = 1;
+
+/// Name, version and text. For each name, the newest version comes last.
+const BUILT_IN: [(&str, u32, &str); 1] = [("osipa", 1, include_str!("../../presets/osipa.toml"))];
+
+/// Far more than any studio's stack of presets, and few enough that a runaway one stops at once.
+const MOST_LAYERS: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Layers {
+    /// Bottom first.
+    nodes: Vec<Node>,
+    /// What identifies each layer that is read, or being read.
+    done: Vec<PathBuf>,
+    open: Vec<(PathBuf, String)>,
+    pub files: Vec<PathBuf>,
+    pub mistakes: Mistakes,
+}
+
+impl Layers {
+    /// Adds a rig file, on top of its own presets and then `extra` ones.
+    pub fn add_file(&mut self, path: &Path, extra: &[String]) -> Result<()> {
+        let name = path.display().to_string();
+        let bytes = std::fs::read(path).map_err(|e| Error::new(format!("cannot read `{name}`: {e}")))?;
+        let text = String::from_utf8(bytes)
+            .map_err(|_| Diagnostic::error(format!("`{name}` is not UTF-8 text")).help("save it as UTF-8"))?;
+        self.files.push(path.into());
+        let folder = path.parent().unwrap_or(Path::new("")).into();
+        let text = text.trim_start_matches('\u{feff}').into();
+        self.add(Source { name, folder, text }, path.canonicalize().unwrap_or_else(|_| path.into()), extra)
+    }
+
+    /// Adds a built-in preset by name, or a file by its path from `folder`.
+    pub fn add_preset(&mut self, name: &str, folder: &Path) -> Result<()> {
+        if name.contains(['/', '\\']) || name.to_lowercase().ends_with(".toml") {
+            return self.add_file(&folder.join(name.replace('\\', "/")), &[]);
+        }
+        let pinned = |&(base, version, _): &(&str, u32, &str)| format!("{base}@{version}");
+        let Some(preset) = BUILT_IN.iter().rfind(|preset| preset.0 == name || pinned(preset) == name) else {
+            let error = Diagnostic::error(format!("no built-in preset is named `{name}`"));
+            let error = error.help(suggest(name, BUILT_IN.iter().map(pinned)));
+            return Err(error.help("a preset of your own is named by its path, which ends in `.toml`").into());
+        };
+        let source = Source { name: format!("<{}>", pinned(preset)), folder: PathBuf::new(), text: preset.2.into() };
+        self.add(source, pinned(preset).into(), &[])
+    }
+
+    pub fn add(&mut self, source: Source, identity: PathBuf, extra: &[String]) -> Result<()> {
+        if let Some(start) = self.open.iter().position(|(open, _)| *open == identity) {
+            let names: Vec<&str> = self.open[start..].iter().map(|(_, name)| name.as_str()).collect();
+            let error = Diagnostic::error(format!("presets form a cycle: {} -> {}", names.join(" -> "), names[0]));
+            return Err(error.help("take one of them out of a `preset` list").into());
+        }
+        // A preset that two others share is laid once, so that it does not undo the first one's changes.
+        if self.done.contains(&identity) {
+            return Ok(());
+        }
+        if self.done.len() + self.open.len() >= MOST_LAYERS {
+            return Err(Error::new(format!("a rig can have at most {MOST_LAYERS} layers of presets")));
+        }
+        let source = Arc::new(source);
+        let mut node = Node::parse(&source)?;
+        let mut take = |key| node.entries_mut().and_then(|entries| entries.shift_remove(key));
+        let (format, presets) = (take("format"), take("preset"));
+        if let Some(node) = &format {
+            check_format(Item { key: "format", node, mistakes: &self.mistakes })?;
+        }
+        let presets = presets.iter().flat_map(|node| Item { key: "preset", node, mistakes: &self.mistakes }.names());
+        let presets: Vec<_> = presets.collect();
+        self.open.push((identity.clone(), source.name.clone()));
+        for preset in presets {
+            self.add_preset(&preset, &source.folder).map_err(|error| error.or_at(&preset.span))?;
+        }
+        extra.iter().try_for_each(|preset| self.add_preset(preset, Path::new("")))?;
+        self.open.pop();
+        self.done.push(identity);
+        spell_out_landmarks(&mut node);
+        node.set_layer(self.nodes.len());
+        self.nodes.push(node);
+        Ok(())
+    }
+
+    /// All the layers as one tree, or `None` if there are none.
+    pub fn flatten(&mut self) -> Option<Node> {
+        self.nodes.drain(..).reduce(|mut below, above| {
+            below.cover_with(above);
+            below
+        })
+    }
+}
+
+/// A newer format stops everything: its other keys would only give misleading messages.
+fn check_format(item: Item<'_>) -> Result<()> {
+    match item.count() {
+        Some(format) if format > FORMAT => {
+            let error = Diagnostic::error(format!("this rig is in format {format}, which is newer than this rigsmith"));
+            return Err(error.at(item.span()).help(format!("upgrade rigsmith; this one reads format {FORMAT}")).into());
+        }
+        Some(0) => item.fail("there is no format 0", format!("write `format = {FORMAT}`")),
+        other => other,
+    };
+    Ok(())
+}
+
+/// Rewrites `chin = [x, y, z]` as `chin = { at = [x, y, z] }`, so that a later layer can add a `nudge` to it.
+fn spell_out_landmarks(root: &mut Node) {
+    let landmarks = root.entries_mut().and_then(|entries| entries.get_mut("landmarks")).and_then(Node::entries_mut);
+    for node in landmarks.into_iter().flat_map(|entries| entries.values_mut()) {
+        if matches!(node.value, Value::List(_)) {
+            node.value = Value::Table([("at".to_owned(), node.clone())].into());
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! TOML as a tree in which every key and value remembers where it was written, and layers of such trees.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::diag::{Diagnostic, Error, Result, Source, Span};
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub value: Value,
+    pub span: Span,
+    /// Where its key was written. For an item of a list, the item itself.
+    pub key_span: Span,
+    /// Later layers have higher numbers.
+    pub layer: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Value {
+    Text(String),
+    Number(f64),
+    Flag(bool),
+    Date,
+    List(Vec<Node>),
+    Table(IndexMap<String, Node>),
+}
+
+impl Node {
+    pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        let span = |range| Span { source: source.clone(), range };
+        let (table, errors) = DeTable::parse_recoverable(&source.text);
+        let mut mistakes: Vec<Diagnostic> = Vec::new();
+        for error in &errors {
+            let mistake = Diagnostic::error(format!("this is not valid TOML: {}", error.message()))
+                .at(&span(error.span().unwrap_or(0..0)))
+                .help("text goes in quotes, a key is given once, and every `[` and `{` is closed");
+            // The parser's second complaint about a line is an echo of its first.
+            let line = |d: &Diagnostic| d.location().map(|(_, line, _)| line);
+            if !mistakes.iter().any(|earlier| line(earlier) == line(&mistake)) {
+                mistakes.push(mistake);
+            }
+        }
+        Error::from_all(mistakes)?;
+        Ok(Self::convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), span(0..0), source))
+    }
+
+    fn convert(spanned: &Spanned<DeValue<'_>>, key_span: Span, source: &Arc<Source>) -> Self {
+        let span = |range| Span { source: source.clone(), range };
+        let value = match spanned.get_ref() {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Integer(n) => {
+                Value::Number(i128::from_str_radix(n.as_str(), n.radix()).map_or(f64::INFINITY, |n| n as f64))
+            }
+            DeValue::Float(n) => Value::Number(n.as_str().parse().unwrap_or(f64::NAN)),
+            DeValue::Boolean(flag) => Value::Flag(*flag),
+            DeValue::Datetime(_) => Value::Date,
+            DeValue::Array(items) => {
+                Value::List(items.iter().map(|item| Self::convert(item, span(item.span()), source)).collect())
+            }
+            DeValue::Table(table) => {
+                let mut entries: Vec<_> = table.iter().collect();
+                entries.sort_by_key(|(key, _)| key.span().start);
+                let entries = entries.into_iter();
+                Value::Table(
+                    entries.map(|(k, v)| (k.get_ref().to_string(), Self::convert(v, span(k.span()), source))).collect(),
+                )
+            }
+        };
+        Self { value, span: span(spanned.span()), key_span, layer: 0 }
+    }
+
+    pub fn set_layer(&mut self, layer: usize) {
+        self.layer = layer;
+        match &mut self.value {
+            Value::List(items) => items.iter_mut().for_each(|item| item.set_layer(layer)),
+            Value::Table(entries) => entries.values_mut().for_each(|entry| entry.set_layer(layer)),
+            _ => {}
+        }
+    }
+
+    /// Lays `top` over this: tables merge key by key, and anything else is replaced.
+    pub fn cover_with(&mut self, top: Self) {
+        match (&mut self.value, top.value) {
+            (Value::Table(below), Value::Table(above)) => {
+                for (key, node) in above {
+                    match below.get_mut(&key) {
+                        Some(old) => old.cover_with(node),
+                        None => drop(below.insert(key, node)),
+                    }
+                }
+            }
+            (below, above) => *below = above,
+        }
+        (self.span, self.key_span, self.layer) = (top.span, top.key_span, top.layer);
+    }
+
+    pub fn entries_mut(&mut self) -> Option<&mut IndexMap<String, Self>> {
+        match &mut self.value {
+            Value::Table(entries) => Some(entries),
+            _ => None,
+        }
+    }
+}
+
+impl Value {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Text(_) => "text",
+            Self::Number(_) => "a number",
+            Self::Flag(_) => "true or false",
+            Self::Date => "a date",
+            Self::List(_) => "a list",
+            Self::Table(_) => "a table",
+        }
+    }
+}
