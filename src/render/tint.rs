@@ -159,7 +159,7 @@ fn mouth_bag(model: &Model, face: &Face) -> Vec<bool> {
     for triangle in &mut weld.triangles {
         let off_rim = triangle.iter().copied().find(|&p| !on_rim[p as usize]).unwrap_or(triangle[0]);
         if triangle.iter().any(|&p| on_rim[p as usize]) {
-            by_rim[off_rim as usize] = true;
+            by_rim[off_rim as usize] = !on_rim[off_rim as usize];
             *triangle = triangle.map(|p| if on_rim[p as usize] { off_rim } else { p });
         }
     }
