@@ -35,14 +35,17 @@ fn lashes(positions: &[Vec3], piece: &[usize], lids: &Opening) -> Option<Vec<Anc
     if piece.iter().any(|&point| positions[point].distance(lids.centre) > (1.0 + TIP) * lids.half_width) {
         return None;
     }
-    let roots: Vec<[(Anchor, f32); 2]> =
-        piece.iter().map(|&point| lids.chains.each_ref().map(|chain| nearest_on(chain, positions, positions[point]))).collect();
+    let roots: Vec<[(Anchor, f32); 2]> = piece
+        .iter()
+        .map(|&point| lids.chains.each_ref().map(|chain| nearest_on(chain, positions, positions[point])))
+        .collect();
     let distances = || roots.iter().map(|[upper, lower]| upper.1.min(lower.1) / lids.half_width);
     if !distances().any(|distance| distance < ROOT) || distances().any(|distance| distance > TIP) {
         return None;
     }
     let lower_share = roots.iter().filter(|[upper, lower]| lower.1 < upper.1).count() as f32 / roots.len() as f32;
-    let is_lower = |[upper, lower]: &[(Anchor, f32); 2]| lower_share > MOSTLY || (lower_share > 1.0 - MOSTLY && lower.1 < upper.1);
+    let is_lower =
+        |[upper, lower]: &[(Anchor, f32); 2]| lower_share > MOSTLY || (lower_share > 1.0 - MOSTLY && lower.1 < upper.1);
     Some(roots.iter().map(|both| both[usize::from(is_lower(both))].0).collect())
 }
 

@@ -29,7 +29,8 @@ impl Lips {
         const REACH: f32 = 0.9;
 
         let triangles = [1.0, -1.0].map(|sign| {
-            let on_lip = |&p: &u32| mouth.distance[p as usize] < REACH * mouth.half_width && mouth.side[p as usize] * sign > 0.0;
+            let on_lip =
+                |&p: &u32| mouth.distance[p as usize] < REACH * mouth.half_width && mouth.side[p as usize] * sign > 0.0;
             skin.triangles.iter().filter(|triangle| triangle.iter().all(on_lip)).copied().collect()
         });
         let chain = &mouth.chains[0];

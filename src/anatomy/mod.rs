@@ -89,7 +89,9 @@ impl Head {
         });
         if eyes[0].centre.x <= eyes[1].centre.x {
             let error = crate::diag::Diagnostic::error("the left eyeball is not to the left of the right one");
-            return Err(error.help("left is the character's own left; check `eye_left` and `eye_right` in [parts]").into());
+            return Err(error
+                .help("left is the character's own left; check `eye_left` and `eye_right` in [parts]")
+                .into());
         }
         self.spacing = eyes[0].centre.distance(eyes[1].centre);
         for (side, eye) in eyes.iter().enumerate() {

@@ -177,7 +177,8 @@ fn lining(skin: &Surface, chains: &[Vec<u32>; 2]) -> Vec<bool> {
     let toll = |point: usize| if next[point].is_some() { f32::INFINITY } else { 1.0 };
     let [left, right] = seeds.map(|seeds| skin.distances(&seeds, toll));
     let nearer = |a: &[f32], b: &[f32]| -> Vec<bool> { a.iter().zip(b).map(|(a, b)| a < b).collect() };
-    let area = |side: &Vec<bool>| side.iter().zip(&skin.areas).filter(|(is, _)| **is).map(|(_, area)| area).sum::<f32>();
+    let area =
+        |side: &Vec<bool>| side.iter().zip(&skin.areas).filter(|(is, _)| **is).map(|(_, area)| area).sum::<f32>();
     // The lining is the smaller side, whichever way the triangles wind.
     std::cmp::min_by(nearer(&left, &right), nearer(&right, &left), |a, b| area(a).total_cmp(&area(b)))
 }

@@ -14,10 +14,12 @@ pub(super) fn trace_lips(head: &Head) -> Result<Opening> {
     const WRONG_WAY: f32 = 0.03;
 
     let normals = smooth_normals(head.points(), &head.skin.triangles);
-    let lip = |name: &str, up: f32| snap(head, name, |point| (normals[point].y * up).max(0.0) * WRONG_WAY * head.spacing);
+    let lip =
+        |name: &str, up: f32| snap(head, name, |point| (normals[point].y * up).max(0.0) * WRONG_WAY * head.spacing);
     let corners = [snap(head, "mouth_corner_right", |_| 0.0)?, snap(head, "mouth_corner_left", |_| 0.0)?];
     let middles = [lip("lip_upper", 1.0)?, lip("lip_lower", -1.0)?];
-    let chains = trace(head, corners, middles, |_, _| 1.0).ok_or_else(|| unparted("lips", "`lip_upper` and `lip_lower`"))?;
+    let chains =
+        trace(head, corners, middles, |_, _| 1.0).ok_or_else(|| unparted("lips", "`lip_upper` and `lip_lower`"))?;
     Opening::new(&head.skin, chains)
 }
 
@@ -81,7 +83,12 @@ fn unparted(what: &str, landmarks: &str) -> Diagnostic {
 }
 
 /// The upper and the lower chain, each held near the arc through its three points.
-fn trace(head: &Head, corners: [u32; 2], middles: [u32; 2], toll: impl Fn(usize, usize) -> f32) -> Option<[Vec<u32>; 2]> {
+fn trace(
+    head: &Head,
+    corners: [u32; 2],
+    middles: [u32; 2],
+    toll: impl Fn(usize, usize) -> f32,
+) -> Option<[Vec<u32>; 2]> {
     let points = head.points();
     let [from, to] = corners.map(|corner| points[corner as usize]);
     let share = |at: Vec3| (at - from).dot(to - from) / from.distance_squared(to);
@@ -111,7 +118,10 @@ fn trace(head: &Head, corners: [u32; 2], middles: [u32; 2], toll: impl Fn(usize,
         chain.extend(&second[skip..]);
         barred[middles[1] as usize] = middles[0] == middles[1];
         // The two may share the last few edges into a corner, but no more.
-        chain.iter().filter(|&&p| (0.1..0.9).contains(&share(points[p as usize]))).for_each(|&p| barred[p as usize] = true);
+        chain
+            .iter()
+            .filter(|&&p| (0.1..0.9).contains(&share(points[p as usize])))
+            .for_each(|&p| barred[p as usize] = true);
         chains[half] = chain;
     }
     let [upper, lower] = &mut chains;

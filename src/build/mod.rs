@@ -1,1 +1,134 @@
 //! Compiles rig text and a model into a rig.
+//!
+//! ```text
+//! plan (names and logic) -> head (parts, landmarks, rims) -> skeleton -> shapes and correctives, stage by stage
+//! ```
+
+mod bench;
+mod correctives;
+mod deltas;
+mod head;
+mod jaw;
+mod mirror;
+mod parts;
+mod plan;
+mod recipe;
+mod regions;
+mod sculpt;
+mod shapes;
+mod skeleton;
+mod splits;
+mod steps;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+pub(crate) use plan::Plan;
+pub(crate) use sculpt::SculptFile;
+
+use crate::anatomy::{Head, Opening};
+use crate::diag::{Diagnostic, Error, Result};
+use crate::eval::{Inputs, Posed};
+use crate::mesh::Model;
+use crate::rig::{Eye, Face, Gaze, Parts, Pose, Rig, Rim, Target, Tiles};
+use bench::Bench;
+use recipe::Maker;
+use sculpt::Sculpts;
+use skeleton::Skeleton;
+
+/// Rigs the model of `source`, as it stands at rest. `files` holds every sculpt file that the plan names.
+pub(crate) fn compile(
+    plan: &Plan<'_>,
+    source: &Rig,
+    files: &HashMap<PathBuf, SculptFile>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Rig> {
+    let mut model = bare_model(plan, source, warnings);
+    let (head, from_file) = head::find_head(plan, &mut model, warnings)?;
+    let bench = Bench::new(plan, &head);
+    let skeleton = Skeleton::new(&bench)?;
+    let mut rig = Rig {
+        model,
+        bones: skeleton.bones.clone(),
+        influences: head.weld.scatter(&skeleton.influences(head.roles.len())),
+        targets: Vec::new(),
+        logic: plan.logic.clone(),
+        face: face(plan, &head),
+    };
+    rig.logic.motions = skeleton.motions(&bench);
+    let grids = rig
+        .logic
+        .sheets
+        .values_mut()
+        .filter_map(|sheet| if let Tiles::Grid { on, .. } = &mut sheet.tiles { Some(on) } else { None });
+    grids.chain(rig.logic.poses.values_mut()).for_each(|pose| *pose = in_metres(pose, &head));
+
+    let made = plan.spec.shapes.iter().map(|_| Default::default()).collect();
+    let mut maker = Maker { bench: &bench, sculpts: Sculpts { files, source, from_file, head: &head }, made };
+    let stages = plan.shapes.iter().map(|shape| shape.stage).chain(plan.correctives.iter().map(|c| c.stage));
+    for stage in stages.collect::<std::collections::BTreeSet<_>>() {
+        maker.add_correctives(&mut rig, stage)?;
+        maker.add_shapes(&mut rig, stage, warnings)?;
+    }
+    skeleton.ride(&bench, &mut rig);
+    rig.validate().map_err(|cause| Error::new(format!("the rig cannot be built: {cause}")))?;
+    Ok(rig)
+}
+
+/// The model as a viewer shows it, without the skin and shapes that it came with.
+fn bare_model(plan: &Plan<'_>, source: &Rig, warnings: &mut Vec<Diagnostic>) -> Model {
+    let mut model = source.model.clone();
+    let own_targets: Vec<&str> =
+        plan.spec.sculpts().filter(|s| s.file.is_none()).filter_map(|s| Some(s.target.as_ref()?.as_str())).collect();
+    let unused = source.targets.iter().filter(|target| !own_targets.contains(&target.name.as_str())).count();
+    if unused > 0 {
+        let warning = Diagnostic::warning(format!("{unused} morph targets of the mesh are left out of the rig"));
+        warnings.push(warning.help("to keep one, name it in a shape: sculpt = { target = \"NAME\" }"));
+    }
+    if source.bones.len() > 1 {
+        warnings.push(Diagnostic::warning(format!(
+            "the mesh's own {} joints and their weights are left out of the rig",
+            source.bones.len()
+        )));
+    }
+    let rest = Posed::new(source, &Inputs::rest(&source.logic));
+    if rest.positions != model.positions {
+        (model.positions, model.normals) = (rest.positions, rest.normals);
+    }
+    model
+}
+
+fn face(plan: &Plan<'_>, head: &Head) -> Option<Face> {
+    let features = head.features.as_ref()?;
+    let rim = |opening: &Opening| {
+        let [upper, lower] =
+            opening.chains.each_ref().map(|chain| chain.iter().map(|&p| head.weld.vertex_of[p as usize]).collect());
+        Some(Rim { upper, lower })
+    };
+    let eye = |side: usize| Eye {
+        bone: plan::EYES[side],
+        centre: features.eyes[side].centre,
+        radius: features.eyes[side].radius,
+        range: plan.spec.bones.eye_range,
+        lids: rim(&features.lids[side]),
+    };
+    let parts = Parts::new(&head.weld.scatter(&head.roles));
+    Some(Face { parts, landmarks: head.landmarks.clone(), eyes: [eye(0), eye(1)], lips: rim(&features.mouth) })
+}
+
+/// A pose as written looks at a point in eye spacings from between the eyes.
+fn in_metres(pose: &Pose, head: &Head) -> Pose {
+    let mut pose = pose.clone();
+    if let (Some(Gaze::At(point)), Some(features)) = (&mut pose.gaze, &head.features) {
+        *point = features.eyes[0].centre.midpoint(features.eyes[1].centre) + *point * head.spacing;
+    }
+    pose
+}
+
+fn add_target(rig: &mut Rig, mut target: Target, weight: usize) {
+    while rig.targets.iter().any(|earlier| earlier.name == target.name) {
+        target.name.push('_');
+    }
+    rig.targets.push(target);
+    rig.logic.weights.push(weight);
+}

@@ -100,7 +100,8 @@ impl Surface {
                 continue;
             }
             for next in self.neighbours(here) {
-                let cost = costs[here] + self.points[here].distance(self.points[next]) * 0.5 * (toll(here) + toll(next));
+                let cost =
+                    costs[here] + self.points[here].distance(self.points[next]) * 0.5 * (toll(here) + toll(next));
                 if cost < costs[next] {
                     (costs[next], before[next]) = (cost, point);
                     queue.push(Reverse((cost.to_bits(), next as u32)));

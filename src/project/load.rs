@@ -1,10 +1,13 @@
 //! Turns an input into a rig.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::build::{self, Plan, SculptFile};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::import;
 use crate::rig::Rig;
+use crate::spec::Spec;
 
 pub(crate) struct Loaded {
     pub rig: Rig,
@@ -14,9 +17,58 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) fn load(path: &Path, presets: &[String], mesh: Option<&Path>) -> Result<Loaded> {
-    if !presets.is_empty() || mesh.is_some() {
-        return Err(Error::new("only model files can be loaded, with no preset and no other mesh"));
+    if has_extension(path, "toml") {
+        return compile(&Spec::from_file(path, presets)?, mesh);
+    }
+    if mesh.is_some() {
+        let error = Diagnostic::error(format!("`{}` is a model, so it has no mesh to swap", path.display()));
+        return Err(error.help("`--mesh` goes with a rig `.toml`").into());
+    }
+    if !presets.is_empty() {
+        return compile(&Spec::from_presets(presets)?, Some(path));
     }
     let imported = import::read(path)?;
     Ok(Loaded { rig: imported.rig, warnings: imported.warnings, files: imported.files })
+}
+
+fn compile(spec: &Spec, mesh: Option<&Path>) -> Result<Loaded> {
+    let source = match (mesh, &spec.mesh.file) {
+        (Some(path), _) => import::read(path),
+        (None, Some(path)) => import::read(path).map_err(|error| error.or_at(&path.span)),
+        (None, None) => {
+            let error = Diagnostic::error("the rig names no mesh");
+            Err(error.help("write `file = \"head.glb\"` under [mesh], or pass `--mesh FILE`").into())
+        }
+    };
+    // Mistakes in the text and files that cannot be read are told together.
+    let (plan, sculpts) = (Plan::new(spec), read_sculpts(spec));
+    let errors = [plan.as_ref().err(), source.as_ref().err(), sculpts.as_ref().err()];
+    Error::from_all(errors.into_iter().flatten().flat_map(Error::diagnostics).cloned().collect())?;
+    let (plan, mut source, (sculpts, sculpt_files)) = (plan?, source?, sculpts?);
+    let rig = build::compile(&plan, &source.rig, &sculpts, &mut source.warnings)?;
+    Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
+}
+
+/// The sculpts by path, and every file that reading them took.
+fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBuf>)> {
+    let (mut sculpts, mut files) = (HashMap::new(), Vec::new());
+    Error::gather(spec.sculpts().map(|sculpt| {
+        let Some(path) = sculpt.file.as_ref().filter(|&path| !sculpts.contains_key(path)) else { return Ok(()) };
+        files.push(path.clone());
+        let read = if has_extension(path, "obj") {
+            import::read_points(path).map(SculptFile::Points)
+        } else {
+            import::read(path).map(|imported| {
+                files.extend(imported.files);
+                SculptFile::Model(Box::new(imported.rig))
+            })
+        };
+        sculpts.insert(path.clone(), read.map_err(|error| error.or_at(&sculpt.span))?);
+        Ok(())
+    }))?;
+    Ok((sculpts, files))
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -1,8 +1,8 @@
 //! `[controls]` and `[limits]`.
 
+use super::Name;
 use super::read::{Item, Table, all};
 use super::tree::Value;
-use super::Name;
 use crate::rig::Curve;
 
 #[derive(Debug)]

@@ -95,7 +95,9 @@ impl When {
         let minimum = table.read("combine", |item| item.choice(&[("product", false), ("min", true)])).unwrap_or(false);
         let (all, unless) = (table.names("all"), table.names("unless"));
         let angle = match table.one_of(&senses) {
-            Some(item) => Some((SENSES.iter().find(|(key, _)| *key == item.key)?.1, item.placed(Angle::read_all(item)?))),
+            Some(item) => {
+                Some((SENSES.iter().find(|(key, _)| *key == item.key)?.1, item.placed(Angle::read_all(item)?)))
+            }
             None if all.is_empty() => return table.lacks("an angle or `all`", "all = [\"smile\", \"wide\"]"),
             None => None,
         };
@@ -113,7 +115,10 @@ impl Angle {
         let read = |item: Item<'_>| match item.value() {
             Value::Text(text) => match text.strip_suffix('%').and_then(|n| n.trim().parse::<f32>().ok()) {
                 Some(percent) if (0.0..=100.0).contains(&percent) => Some(Self::Share(percent / 100.0)),
-                _ => item.fail(format!("`{text}` is not an angle"), "give degrees, or a share of the travel such as \"50%\""),
+                _ => item.fail(
+                    format!("`{text}` is not an angle"),
+                    "give degrees, or a share of the travel such as \"50%\"",
+                ),
             },
             _ => item.within(0.0..=180.0).map(Self::Degrees),
         };

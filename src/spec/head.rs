@@ -110,7 +110,9 @@ impl PartSpec {
         }
         let vertices = table.read("vertices", |item| match item.array("[0, 499]", Item::count)? {
             [first, last] if first <= last => Some(first..=last),
-            [first, last] => item.fail(format!("the range from {first} to {last} is empty"), "give the lower one first"),
+            [first, last] => {
+                item.fail(format!("the range from {first} to {last} is empty"), "give the lower one first")
+            }
         });
         Some(Self {
             part,
@@ -154,7 +156,11 @@ impl LandmarkSpec {
         let nudge = table.and_then(|table| table.read("nudge", Item::vector)).unwrap_or_default();
         let place = table.and_then(|table| {
             let Some(how) = table.one_of(&["at", "vertex", "between", "from"]) else {
-                return table.get("nudge").is_none().then(|| table.lacks("a place", "at = [0, 0, 0]")).map(|_: Option<()>| None);
+                return table
+                    .get("nudge")
+                    .is_none()
+                    .then(|| table.lacks("a place", "at = [0, 0, 0]"))
+                    .map(|_: Option<()>| None);
             };
             let between = |[from, to]: [Name; 2]| Place::Between {
                 from,

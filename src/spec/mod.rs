@@ -89,10 +89,31 @@ impl Spec {
         Ok(Self::from_layers(layers))
     }
 
+    /// Every sculpt that a shape, an in-between or a corrective names.
+    pub fn sculpts(&self) -> impl Iterator<Item = &Placed<Sculpt>> {
+        let correctives = self.correctives.iter().flat_map(|corrective| &corrective.recipes);
+        self.shapes.iter().flat_map(ShapeSpec::recipes).chain(correctives).filter_map(|recipe| match &recipe.base {
+            Some(Base::Sculpt(sculpt)) => Some(sculpt),
+            _ => None,
+        })
+    }
+
     fn from_layers(mut layers: Layers) -> Self {
         const SECTIONS: [&str; 14] = [
-            "format", "preset", "mesh", "parts", "landmarks", "regions", "bones", "shapes", "controls", "correctives",
-            "limits", "poses", "sheets", "check",
+            "format",
+            "preset",
+            "mesh",
+            "parts",
+            "landmarks",
+            "regions",
+            "bones",
+            "shapes",
+            "controls",
+            "correctives",
+            "limits",
+            "poses",
+            "sheets",
+            "check",
         ];
         let node = layers.flatten();
         let root = node.as_ref().and_then(|node| Item { key: "", node, mistakes: &layers.mistakes }.table(&SECTIONS));
@@ -105,7 +126,11 @@ impl Spec {
             bones: BonesSpec::read(root.named("bones"), &regions),
             shapes: root.named("shapes").into_iter().map(|item| ShapeSpec::read(item, &regions)).collect(),
             controls: root.named("controls").into_iter().map(ControlSpec::read).collect(),
-            correctives: root.named("correctives").into_iter().filter_map(|i| CorrectiveSpec::read(i, &regions)).collect(),
+            correctives: root
+                .named("correctives")
+                .into_iter()
+                .filter_map(|i| CorrectiveSpec::read(i, &regions))
+                .collect(),
             limits: root.named("limits").into_iter().flat_map(LimitSpec::read_all).collect(),
             poses: root.named("poses").into_iter().map(|item| (item.key_name(), PoseSpec::read(item))).collect(),
             sheets: root.named("sheets").into_iter().filter_map(SheetSpec::read).collect(),

@@ -87,14 +87,21 @@ impl SheetSpec {
             }
             _ => TilesSpec::Between { steps: steps(table), ends: kind.array("[\"happy\", \"sad\"]", Item::name)? },
         };
-        Some(Self { name: item.key_name(), tiles, views: if views.is_empty() { vec![View::Front] } else { views }, shading })
+        Some(Self {
+            name: item.key_name(),
+            tiles,
+            views: if views.is_empty() { vec![View::Front] } else { views },
+            shading,
+        })
     }
 }
 
 fn listed(item: Item<'_>) -> Option<Vec<Name>> {
     match item.value() {
         Value::Text(text) if text == "all" => Some(Vec::new()),
-        Value::List(names) if names.is_empty() => item.fail(format!("`{}` is empty", item.key), "list names, or write \"all\""),
+        Value::List(names) if names.is_empty() => {
+            item.fail(format!("`{}` is empty", item.key), "list names, or write \"all\"")
+        }
         _ => Some(item.names()),
     }
 }
@@ -111,7 +118,9 @@ impl SweepSpec {
         let entries = item.flattened();
         let latest = entries.iter().map(|(_, values)| values.node.layer).max();
         let entries: Vec<_> = entries.into_iter().filter(|(_, values)| Some(values.node.layer) == latest).collect();
-        let [(control, values)] = &entries[..] else { return item.fail(format!("`{}` must name one control", item.key), hint) };
+        let [(control, values)] = &entries[..] else {
+            return item.fail(format!("`{}` must name one control", item.key), hint);
+        };
         match all(values.list()?.into_iter().map(|value| Some(value.placed(value.number()?))))? {
             none if none.is_empty() => values.fail(format!("`{control}` has no values"), hint),
             values => Some(Self { control: control.clone(), values }),
@@ -143,7 +152,9 @@ impl CheckSpec {
             Some(WaiverSpec { with: table.names("with"), rule: rule?, why: why?.into() })
         };
         Some(Self {
-            blink: table.get("blink").map(|item| if matches!(item.value(), Value::Flag(false)) { None } else { item.name() }),
+            blink: table
+                .get("blink")
+                .map(|item| if matches!(item.value(), Value::Flag(false)) { None } else { item.name() }),
             allow: table.many("allow").into_iter().filter_map(waiver).collect(),
         })
     }

@@ -3,10 +3,10 @@
 use glam::Vec3;
 use indexmap::IndexMap;
 
+use super::Name;
 use super::head::{PARTS, Part};
 use super::read::{Item, Table, all};
 use super::tree::Value;
-use super::Name;
 use crate::diag::{Diagnostic, Span};
 use crate::rig::Role;
 
@@ -80,7 +80,8 @@ pub(super) const REGION_KEYS: [&str; 8] = ["at", "reach", "offset", "core", "lip
 
 impl Region {
     pub(super) fn read(table: Table<'_>) -> Option<Self> {
-        let roles = PARTS.iter().filter_map(|&(key, part)| if let Part::One(role) = part { Some((key, role)) } else { None });
+        let roles =
+            PARTS.iter().filter_map(|&(key, part)| if let Part::One(role) = part { Some((key, role)) } else { None });
         let region = Self {
             span: table.item.span().clone(),
             patch: None,

@@ -159,14 +159,20 @@ impl Sculpt {
         if table.get("file").or(table.get("target")).is_none() {
             return table.lacks("`file` or `target`", "{ file = \"shapes.glb\", target = \"smile\" }");
         }
-        Some(Self { file: table.read("file", Item::path).map(|path| path.value), target: table.read("target", Item::name) })
+        Some(Self {
+            file: table.read("file", Item::path).map(|path| path.value),
+            target: table.read("target", Item::name),
+        })
     }
 }
 
 impl Finish {
     pub(super) fn read(table: Option<Table<'_>>, regions: &Regions) -> Self {
-        const MEASURES: [(&str, Measure); 3] =
-            [("eye_spacing", Measure::EyeSpacing), ("mouth_width", Measure::MouthWidth), ("eye_width", Measure::EyeWidth)];
+        const MEASURES: [(&str, Measure); 3] = [
+            ("eye_spacing", Measure::EyeSpacing),
+            ("mouth_width", Measure::MouthWidth),
+            ("eye_width", Measure::EyeWidth),
+        ];
         let get = |key| table.and_then(|table| table.get(key));
         Self {
             measure: get("measure").and_then(|item| item.choice(&MEASURES)).unwrap_or(Measure::EyeSpacing),

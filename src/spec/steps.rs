@@ -41,7 +41,8 @@ impl Step {
     fn read(item: Item<'_>) -> Option<Placed<Self>> {
         let table = item.table(&KINDS)?;
         let Some(item) = table.one_of(&KINDS) else {
-            return table.lacks("a kind of step in each entry", "{ move = { at = \"chin\", by = [0, 0.1, 0], reach = 0.4 } }");
+            return table
+                .lacks("a kind of step in each entry", "{ move = { at = \"chin\", by = [0, 0.1, 0], reach = 0.4 } }");
         };
         let number = |table: Table<'_>, key, range, default| table.read(key, |i| i.within(range)).unwrap_or(default);
         let with_region = |keys: &[&str]| {

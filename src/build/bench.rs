@@ -1,0 +1,96 @@
+//! What every stage of a build works on: the plan, the head, and fields over the head that are found once.
+
+use std::sync::OnceLock;
+
+use glam::{IVec3, Vec3};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::plan::Plan;
+use crate::anatomy::{Features, Head, bind_followers};
+use crate::mesh::{Anchor, smooth_normals};
+use crate::numeric::bump;
+use crate::spec::Measure;
+
+pub(super) struct Bench<'a> {
+    pub plan: &'a Plan<'a>,
+    pub head: &'a Head,
+    /// Each follower point, and the place on the skin that carries it.
+    pub followers: Vec<(usize, Anchor)>,
+    outward: OnceLock<Vec<Vec3>>,
+    mirror: OnceLock<Vec<Anchor>>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(plan: &'a Plan<'a>, head: &'a Head) -> Self {
+        Self { plan, head, followers: bind_followers(head), outward: OnceLock::new(), mirror: OnceLock::new() }
+    }
+
+    pub fn features(&self) -> Option<&'a Features> {
+        self.head.features.as_ref()
+    }
+
+    /// In metres.
+    pub fn length(&self, measure: Measure) -> f32 {
+        match (measure, self.features()) {
+            (Measure::MouthWidth, Some(features)) => 2.0 * features.mouth.half_width,
+            (Measure::EyeWidth, Some(features)) => features.lids[0].half_width + features.lids[1].half_width,
+            _ => self.head.spacing,
+        }
+    }
+
+    /// Gives each follower the value of the skin that carries it.
+    pub fn carry(&self, values: &mut [f32]) {
+        for (follower, root) in &self.followers {
+            values[*follower] = root.parts().map(|(point, share)| values[point] * share).sum();
+        }
+    }
+
+    /// For each point, the place that is its mirror image.
+    pub fn mirror(&self) -> &[Anchor] {
+        once(&self.mirror, || super::mirror::counterparts(self.head))
+    }
+
+    /// For each point, the way out of the head, with no regard to anything as small as a lip or a nostril.
+    pub fn outward(&self) -> &[Vec3] {
+        /// In eye spacings: the skin's normals are pooled in cells, and the cells blended over a wider reach.
+        const CELL: f32 = 0.125;
+        const REACH: i32 = 4;
+
+        once(&self.outward, || {
+            let (head, size) = (self.head, CELL * self.head.spacing);
+            let cell_of = |at: Vec3| (at / size).floor().as_ivec3();
+            let normals = smooth_normals(head.points(), &head.skin.triangles);
+            let mut cells: IndexMap<IVec3, (Vec3, Vec3, f32)> = IndexMap::new();
+            for point in (0..normals.len()).filter(|&point| head.is_outer_skin(point) && head.skin.areas[point] > 0.0) {
+                let (at, area) = (head.points()[point], head.skin.areas[point]);
+                let cell = cells.entry(cell_of(at)).or_default();
+                *cell = (cell.0 + at * area, cell.1 + normals[point] * area, cell.2 + area);
+            }
+            let mut blocks: IndexMap<IVec3, Vec<(Vec3, Vec3)>> = IndexMap::new();
+            let block_of = |at: Vec3| cell_of(at / REACH as f32);
+            for &(sum, normal, area) in cells.values() {
+                blocks.entry(block_of(sum / area)).or_default().push((sum / area, normal));
+            }
+            let outward = |&at: &Vec3| {
+                let around = (0..27).map(|i| block_of(at).saturating_add(IVec3::new(i % 3, i / 3 % 3, i / 9) - 1));
+                let cells = around.filter_map(|block| blocks.get(&block)).flatten();
+                let sum: Vec3 =
+                    cells.map(|&(cell, normal)| normal * bump(cell.distance(at) / (REACH as f32 * size))).sum();
+                sum.normalize_or_zero()
+            };
+            head.points().par_iter().map(outward).collect()
+        })
+    }
+}
+
+/// Makes the value outside the lock: a thread that waits inside a parallel loop may take up a job that wants it too.
+fn once<T>(cell: &OnceLock<Vec<T>>, make: impl FnOnce() -> Vec<T>) -> &[T] {
+    match cell.get() {
+        Some(value) => value,
+        None => {
+            let value = make();
+            cell.get_or_init(|| value)
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Makes correctives on the posed head, and adds them to the rig.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::deltas::Stage;
+use super::plan::KeyPlan;
+use super::recipe::Maker;
+use super::splits::split;
+use super::steps::Amount;
+use crate::diag::{Diagnostic, Error, Result};
+use crate::eval::{Inputs, State};
+use crate::numeric::invert;
+use crate::rig::{Rig, Shape, Target};
+use crate::spec::{CorrectiveSpec, Recipe, Split};
+
+/// A corrective that is on less than this in its own pose would have to be magnified out of all proportion.
+const LEAST_WEIGHT: f32 = 0.05;
+
+/// One key of one corrective.
+struct Job<'a> {
+    spec: &'a CorrectiveSpec,
+    key: &'a KeyPlan,
+    recipe: &'a Recipe,
+    /// A recipe that all keys share is taken part of the way at the earlier ones.
+    amount: f32,
+    inputs: Inputs,
+    state: State,
+}
+
+impl Job<'_> {
+    /// How far on another key is in this one's pose.
+    fn weight_of(&self, other: &Self) -> f32 {
+        other.key.pieces.iter().map(|piece| self.state.signals[piece.2]).sum::<f32>() / other.key.pieces.len() as f32
+    }
+
+    fn fail(&self, cause: String, hint: &str) -> Error {
+        Diagnostic::error(cause).at(&self.spec.name.span).help(hint).into()
+    }
+}
+
+impl Maker<'_> {
+    /// Makes the correctives of one stage. Those written as text go in order, each on what the earlier ones left.
+    /// Sculpts come last and are solved together, so that every one of their poses gives its sculpt exactly.
+    pub fn add_correctives(&self, rig: &mut Rig, stage: usize) -> Result<()> {
+        let (sculpted, written): (Vec<_>, Vec<_>) =
+            self.jobs(rig, stage)?.into_iter().partition(|job| job.recipe.is_sculpt());
+        let mut written = &written[..];
+        while !written.is_empty() {
+            let is_independent =
+                |index: &usize| written[..*index].iter().all(|earlier| written[*index].weight_of(earlier) == 0.0);
+            let (batch, later) = written.split_at((0..written.len()).take_while(is_independent).count());
+            let made: Vec<_> = batch.par_iter().map(|job| self.make_written(rig, job)).collect();
+            batch.iter().zip(Error::gather(made)?).for_each(|(job, targets)| add(rig, job, targets));
+            written = later;
+        }
+        self.add_sculpted(rig, &sculpted)
+    }
+
+    fn jobs(&self, rig: &Rig, stage: usize) -> Result<Vec<Job<'_>>> {
+        let plan = self.bench.plan;
+        let keys = plan
+            .correctives
+            .iter()
+            .filter(|c| c.stage == stage)
+            .flat_map(|c| (0..c.keys.len()).map(move |key| (c, key)));
+        Error::gather(keys.map(|(corrective, index)| {
+            let (spec, key) = (&plan.spec.correctives[corrective.corrective], &corrective.keys[index]);
+            let (recipe, amount) = match &spec.recipes[..] {
+                [shared] => (shared, key.amount),
+                own => (&own[index], 1.0),
+            };
+            let inputs = Inputs::of(&rig.logic, &key.pose)?;
+            let job = Job { spec, key, recipe, amount, state: State::new(rig, &inputs), inputs };
+            if job.weight_of(&job) < LEAST_WEIGHT {
+                let hint = "a limit, or `unless`, holds one of its conditions off when the others are met";
+                return Err(job.fail(format!("`{}` can never come on", spec.name), hint));
+            }
+            Ok(job)
+        }))
+    }
+
+    fn stage(&self, rig: &Rig, job: &Job<'_>) -> Stage<'_> {
+        Stage::new(self.bench.head, rig, &job.inputs, job.spec.when.all.is_empty())
+    }
+
+    /// What the job's pose lacks, in bind space.
+    fn lack(&self, job: &Job<'_>, stage: &Stage<'_>) -> Result<Vec<Vec3>> {
+        self.make(job.recipe, &job.spec.finish, stage, Amount { moves: job.amount, contact: 1.0 })
+    }
+
+    fn make_written(&self, rig: &Rig, job: &Job<'_>) -> Result<Vec<Target>> {
+        let stage = self.stage(rig, job);
+        Ok(self.targets(job, &stage, &self.lack(job, &stage)?))
+    }
+
+    fn add_sculpted(&self, rig: &mut Rig, jobs: &[Job<'_>]) -> Result<()> {
+        let weights: Vec<Vec<f32>> =
+            jobs.iter().map(|job| jobs.iter().map(|other| job.weight_of(other)).collect()).collect();
+        let solve = |count: usize| {
+            let rows: Vec<Vec<f32>> = weights[..count].iter().map(|row| row[..count].to_vec()).collect();
+            invert(&rows, 1.0 / LEAST_WEIGHT)
+        };
+        if let Some(last) = (0..jobs.len()).find(|&last| solve(last + 1).is_none()) {
+            let cause = format!("`{}` is sculpted on the same pose as an earlier corrective", jobs[last].spec.name);
+            return Err(jobs[last].fail(cause, "one pose can give only one sculpt; merge the two, or key them apart"));
+        }
+        let lacks = Error::gather(jobs.iter().map(|job| self.lack(job, &self.stage(rig, job))))?;
+        let inverse = (!jobs.is_empty()).then(|| solve(jobs.len())).flatten().unwrap_or_default();
+        for (job, row) in jobs.iter().zip(inverse) {
+            let in_pose = |point: usize| {
+                lacks.iter().zip(&row).map(|(lack, &by)| lack[point] * by).sum::<Vec3>() * job.weight_of(job)
+            };
+            let moves: Vec<Vec3> = (0..self.bench.head.roles.len()).map(in_pose).collect();
+            let targets = self.targets(job, &self.stage(rig, job), &moves);
+            add(rig, job, targets);
+        }
+        Ok(())
+    }
+
+    /// The targets that give `moves` in the job's pose.
+    fn targets(&self, job: &Job<'_>, stage: &Stage<'_>, moves: &[Vec3]) -> Vec<Target> {
+        let (bench, finish) = (self.bench, &job.spec.finish);
+        let splits = if job.key.pieces.len() == 2 { &[Split::Sides][..] } else { &[] };
+        let shares = bench.shares(splits, finish.feather * bench.length(finish.measure));
+        let pieces = split(stage, &bench.head.weld.point_of, moves, &shares).into_iter().zip(&job.key.pieces);
+        let target = |(mut deltas, (name, ..)): (super::deltas::Deltas, &(String, _, _))| {
+            deltas.positions.iter_mut().chain(&mut deltas.normals).for_each(|delta| *delta /= job.weight_of(job));
+            // The suffix keeps a tracker from taking a residual for the shape that it corrects.
+            deltas.into_target(format!("{name}_fix"))
+        };
+        pieces.map(target).collect()
+    }
+}
+
+/// A corrective that finds nothing to mend on this head is listed, and costs no target.
+fn add(rig: &mut Rig, job: &Job<'_>, targets: Vec<Target>) {
+    for (target, (name, _, signal)) in targets.into_iter().zip(&job.key.pieces) {
+        rig.logic.shapes.push(Shape {
+            name: name.clone(),
+            signal: *signal,
+            on: job.key.pose.clone(),
+            corrective: true,
+        });
+        if !target.vertices.is_empty() {
+            super::add_target(rig, target, *signal);
+        }
+    }
+}

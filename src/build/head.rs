@@ -1,0 +1,177 @@
+//! Brings a model into the head's space, and places its landmarks.
+
+use glam::{Affine3A, Mat3, Vec3};
+use indexmap::IndexMap;
+
+use super::parts::Sorter;
+use super::plan::Plan;
+use crate::anatomy::{Head, find_axes, find_unit};
+use crate::diag::{Diagnostic, Error, Result};
+use crate::mesh::{Model, Nearest, Weld};
+use crate::spec::{LandmarkSpec, Place, Side};
+
+type Landmarks = IndexMap<String, Vec3>;
+
+/// Turns and scales `model` into metres, Y up and Z forward. Gives its anatomy, and the transform that did it.
+pub(super) fn find_head(
+    plan: &Plan<'_>,
+    model: &mut Model,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Head, Affine3A)> {
+    let mut landmarks = stated_landmarks(plan, model)?;
+    let from_file = frame(plan, &landmarks)?;
+    let weld = Weld::new(model);
+    if from_file != Affine3A::IDENTITY {
+        model.transform(from_file);
+    }
+    landmarks.values_mut().for_each(|at| *at = from_file.transform_point3(*at));
+    let points = weld.gather(&model.positions);
+    let midline = midline(&landmarks).unwrap_or_else(|| {
+        let (low, high) = points.iter().fold((f32::MAX, f32::MIN), |(low, high), p| (low.min(p.x), high.max(p.x)));
+        low.midpoint(high)
+    });
+    check_sides(plan, &landmarks, midline)?;
+    let face = plan.has_face.then(|| (rough_spacing(&landmarks, |at| at.x - midline), landmarks["lip_upper"]));
+    let roles =
+        Sorter { model, weld: &weld, points: &points, from_file, midline, face }.roles(&plan.spec.parts, warnings)?;
+    let mut head = Head::new(weld, points, roles, midline);
+    for (name, &at) in &landmarks {
+        head.landmarks.insert(name.clone(), at);
+        if let Some((pair, side)) = Side::split(name) {
+            let (other, mirrored) = (Side::BOTH[1 - side as usize].of(pair), head.mirrored(at));
+            head.landmarks.insert(other.clone(), landmarks.get(&other).copied().unwrap_or(mirrored));
+        }
+    }
+    // Nudges are in eye spacings, and may move the eyes' centres, so the eyes are fitted before them and after.
+    if plan.has_face {
+        head.find_eyes()?;
+    }
+    for name in head.landmarks.keys().cloned().collect::<Vec<_>>() {
+        head.landmarks[&name] += nudge(plan, &name) * head.spacing;
+    }
+    if plan.has_face {
+        let eyes = head.find_eyes()?;
+        head.find_openings(eyes).map_err(|error| point_at_landmarks(plan, error))?;
+    }
+    derive_landmarks(plan, &mut head);
+    Ok((head, from_file))
+}
+
+/// In the file's space.
+fn stated_landmarks(plan: &Plan<'_>, model: &Model) -> Result<Landmarks> {
+    let place = |entry: &LandmarkSpec| match entry.place.as_ref()? {
+        Place::At(at) => Some(Ok(*at)),
+        Place::Vertex(number) => {
+            let vertex = model.source_vertex.iter().position(|&source| source as usize == number.value);
+            Some(vertex.map(|vertex| model.positions[vertex]).ok_or_else(|| {
+                let error =
+                    Diagnostic::error(format!("no face of the mesh uses a vertex {}", number.value)).at(&number.span);
+                error.help(format!("it has {} vertices, counted from 0", model.source_count)).into()
+            }))
+        }
+        Place::Between { .. } => None,
+    };
+    let placed =
+        plan.spec.landmarks.iter().filter_map(|entry| Some(place(entry)?.map(|at| (entry.name.to_string(), at))));
+    Ok(Error::gather(placed)?.into_iter().collect())
+}
+
+fn either_side(landmarks: &Landmarks, pair: &str) -> Vec3 {
+    Side::BOTH.iter().find_map(|side| landmarks.get(&side.of(pair)).copied()).unwrap_or_default()
+}
+
+/// Twice the distance from the midline to halfway between an eye's corners.
+fn rough_spacing(landmarks: &Landmarks, sideways: impl Fn(Vec3) -> f32) -> f32 {
+    ["eye_inner", "eye_outer"].map(|pair| sideways(either_side(landmarks, pair)).abs()).iter().sum()
+}
+
+fn frame(plan: &Plan<'_>, landmarks: &Landmarks) -> Result<Affine3A> {
+    let mesh = &plan.spec.mesh;
+    let stated = [&mesh.up, &mesh.forward].map(|axis| axis.as_ref().map(|axis| axis.value));
+    let [up, forward] = if plan.has_face {
+        let chin_to_eye = either_side(landmarks, "eye_inner") - landmarks["chin"];
+        find_axes(stated, chin_to_eye, landmarks["lip_upper"] - landmarks["jaw_hinge"])
+    } else {
+        // A Z-up file's head faces -Y, as Blender's do.
+        find_axes(stated, Vec3::new(0.0, 1.0, 0.5), Vec3::new(0.0, -0.5, 1.0))
+    };
+    let Some(left) = up.cross(forward).try_normalize().filter(|_| up.dot(forward).abs() < 0.99) else {
+        let error = Diagnostic::error("`up` and `forward` lie along one line").help("give two different axes");
+        return Err(mesh.forward.iter().fold(error, |error, forward| error.at(&forward.span)).into());
+    };
+    let found_unit = || {
+        let middle = landmarks["lip_upper"];
+        find_unit(rough_spacing(landmarks, |at| (at - middle).dot(left)))
+    };
+    let unit = mesh.metres_per_unit.or_else(|| plan.has_face.then(found_unit)).unwrap_or(1.0);
+    Ok(Affine3A::from_mat3(Mat3::from_cols(left, up, left.cross(up)).transpose() * unit))
+}
+
+/// Halfway between the pairs that are stated on both sides, or else through the lips and chin.
+fn midline(landmarks: &Landmarks) -> Option<f32> {
+    let of_pair =
+        |pair: &&str| Some(landmarks.get(&Side::Left.of(pair))?.x.midpoint(landmarks.get(&Side::Right.of(pair))?.x));
+    let mut places: Vec<f32> = crate::anatomy::PAIRED_LANDMARKS.iter().filter_map(of_pair).collect();
+    if places.is_empty() {
+        places.extend(["lip_upper", "lip_lower", "chin"].iter().filter_map(|&name| Some(landmarks.get(name)?.x)));
+    }
+    (!places.is_empty()).then(|| places.iter().sum::<f32>() / places.len() as f32)
+}
+
+fn check_sides(plan: &Plan<'_>, landmarks: &Landmarks, midline: f32) -> Result<()> {
+    let misplaced = |entry: &LandmarkSpec| {
+        let (side, at) = (Side::split(&entry.name)?.1, landmarks.get(entry.name.as_str())?);
+        let mistake =
+            Diagnostic::error(format!("`{}` is not on that side of the face", entry.name)).at(&entry.name.span);
+        let hint = "left is the character's own left, which is on your right as you face them";
+        (side.outward(*at - Vec3::X * midline).x <= 0.0).then(|| mistake.help(hint))
+    };
+    Error::from_all(plan.spec.landmarks.iter().filter_map(misplaced).collect())
+}
+
+/// Anatomy names the landmark that is wrong; only the rig knows where that was written.
+fn point_at_landmarks(plan: &Plan<'_>, error: Error) -> Error {
+    let place = |mistake: &Diagnostic| {
+        let is_named = |name: &str| mistake.message().contains(&format!("`{name}`"));
+        let is_mirrored =
+            |name: &str| Side::split(name).is_some_and(|(pair, _)| Side::BOTH.iter().any(|s| is_named(&s.of(pair))));
+        let entries = || plan.spec.landmarks.iter().map(|entry| &entry.name);
+        let entry = entries().find(|name| is_named(name)).or_else(|| entries().find(|name| is_mirrored(name)));
+        entry.into_iter().fold(mistake.clone(), |mistake, name| mistake.at(&name.span))
+    };
+    Error::from_all(error.diagnostics().iter().map(place).collect()).err().unwrap_or(error)
+}
+
+/// In eye spacings: that of the landmark itself, and that of its pair.
+fn nudge(plan: &Plan<'_>, name: &str) -> Vec3 {
+    let of = |name: &str| {
+        plan.spec.landmarks.iter().find(|entry| *entry.name == name).map_or(Vec3::ZERO, |entry| entry.nudge)
+    };
+    Side::split(name).map_or(of(name), |(pair, side)| side.outward(of(name) + of(pair)))
+}
+
+fn derive_landmarks(plan: &Plan<'_>, head: &mut Head) {
+    let is_outer = |triangle: &[u32; 3]| triangle.iter().all(|&point| head.is_outer_skin(point as usize));
+    let skin = Nearest::new(head.points(), head.skin.triangles.iter().copied().filter(is_outer));
+    let stated: Vec<String> = head.landmarks.keys().cloned().collect();
+    for entry in plan.landmarks.order.iter().map(|&index| &plan.spec.landmarks[index]) {
+        let Some(Place::Between { from, to, along, offset, snap }) = &entry.place else { continue };
+        let own_side = Side::split(&entry.name);
+        let pair = own_side.map(|(pair, _)| pair).or(plan.landmarks.is_pair(&entry.name).then_some(&entry.name));
+        for side in Side::BOTH.into_iter().take(if pair.is_some() { 2 } else { 1 }) {
+            let name = pair.map_or(entry.name.to_string(), |pair| side.of(pair));
+            // A position overrides a pair's recipe, and so does a recipe for that one side.
+            let is_own = own_side.is_some_and(|(_, own)| own == side);
+            if !is_own && (stated.contains(&name) || head.landmarks.contains_key(&name)) {
+                continue;
+            }
+            let at =
+                |source: &str| head.landmarks.get(&plan.landmarks.on_side(source, side)).copied().unwrap_or_default();
+            let mut at = at(from).lerp(at(to), *along) + side.outward(*offset) * head.spacing;
+            if let Some(skin) = skin.as_ref().filter(|_| *snap) {
+                at = skin.to(at).0.read(head.points());
+            }
+            head.landmarks.insert(name.clone(), at + nudge(plan, &name) * head.spacing);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Channels: what a control can drive. Each is one piece of a shape, or one motion of a bone.
+
+use indexmap::IndexSet;
+
+use super::{Mover, Plan};
+use crate::diag::Diagnostic;
+use crate::rig::Curve;
+use crate::spec::{Name, Side};
+
+pub(in crate::build) struct Channel {
+    pub name: String,
+    base: String,
+    /// Which piece of each split this is, with the side last.
+    pub suffixes: Vec<&'static str>,
+    pub owner: Owner,
+    pub(super) drives: Vec<Drive>,
+    /// Absent if nothing drives it.
+    pub signal: Option<usize>,
+}
+
+pub(in crate::build) enum Owner {
+    /// An index into the shapes as written.
+    Shape(usize),
+    Bone(Mover),
+}
+
+/// What one end of one control adds to a channel.
+pub(super) struct Drive {
+    pub control: usize,
+    pub curve: Curve,
+    /// A control that fades this drive out, and how.
+    pub fade: Option<(usize, Curve)>,
+}
+
+impl Channel {
+    pub(super) fn new(base: &str, suffixes: Vec<&'static str>, owner: Owner) -> Self {
+        let name = format!("{base}{}", suffixes.concat());
+        Self { name, base: base.into(), suffixes, owner, drives: Vec::new(), signal: None }
+    }
+
+    pub fn side(&self) -> Option<Side> {
+        Side::BOTH.into_iter().find(|side| self.suffixes.last() == Some(&side.suffix()))
+    }
+
+    /// The first control that drives it. A bone's motions apply in this order, as its clips do.
+    pub fn first_control(&self) -> Option<usize> {
+        self.drives.iter().map(|drive| drive.control).min()
+    }
+
+    /// Every name that takes in this channel: `roll`, `rollUpper`, `rollLeft` and `rollUpperLeft`.
+    pub(super) fn aliases(&self) -> Vec<String> {
+        self.suffixes.iter().fold(vec![self.base.clone()], |names, suffix| {
+            names.into_iter().flat_map(|name| [name.clone(), name + suffix]).collect()
+        })
+    }
+}
+
+impl Plan<'_> {
+    pub(super) fn add_shape_channels(&mut self) {
+        for (index, shape) in self.spec.shapes.iter().enumerate() {
+            let pieces = shape.splits.iter().fold(vec![Vec::new()], |pieces: Vec<Vec<&str>>, split| {
+                pieces.iter().flat_map(|piece| split.suffixes().iter().map(|&s| [&piece[..], &[s]].concat())).collect()
+            });
+            let pieces = pieces.into_iter().map(|suffixes| Channel::new(&shape.name, suffixes, Owner::Shape(index)));
+            let pieces: Vec<Channel> = pieces.collect();
+            if let Some(taken) =
+                pieces.iter().flat_map(Channel::aliases).find(|name| !self.channels_of(name).is_empty())
+            {
+                let mistake = Diagnostic::error(format!("the name `{taken}` would mean two things"));
+                let hint = "a split shape takes the names of its pieces too; rename this one, or change the other";
+                self.mistakes.push(mistake.at(&shape.name.span).help(hint));
+            }
+            self.channels.extend(pieces);
+        }
+    }
+
+    pub(in crate::build) fn channels_of(&self, name: &str) -> Vec<usize> {
+        let is_named =
+            |channel: &Channel| name.starts_with(&channel.base) && channel.aliases().iter().any(|a| a == name);
+        (0..self.channels.len()).filter(|&index| is_named(&self.channels[index])).collect()
+    }
+
+    /// As [`Plan::channels_of`], but a name that takes in none is a mistake.
+    pub(super) fn channels_named(&self, name: &Name) -> Result<Vec<usize>, Diagnostic> {
+        let channels = self.channels_of(name);
+        if !channels.is_empty() {
+            return Ok(channels);
+        }
+        let known: IndexSet<String> = self.channels.iter().flat_map(Channel::aliases).collect();
+        Err(Diagnostic::unknown(if name.contains('.') { "bone motion" } else { "shape" }, name, known).at(&name.span))
+    }
+}

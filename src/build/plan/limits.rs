@@ -1,0 +1,43 @@
+//! Turns `[limits]` into limits between single controls, in the order in which they must act.
+
+use super::Plan;
+use super::order::dependency_order;
+use crate::diag::Diagnostic;
+use crate::rig::Limit;
+use crate::spec::Name;
+
+impl Plan<'_> {
+    pub(super) fn plan_limits(&mut self) {
+        let mut limits = Vec::new();
+        let mut needs = vec![Vec::new(); self.logic.controls.len()];
+        for spec in &self.spec.limits {
+            let (controls, limiters) = (self.controls_named(&spec.control), self.controls_named(&spec.by));
+            for (control, by) in controls.iter().flat_map(|&control| limiters.iter().map(move |&by| (control, by))) {
+                // Where both have sides, each side limits its own.
+                if controls.len() > 1 && limiters.len() > 1 && self.control_sides[control] != self.control_sides[by] {
+                    continue;
+                }
+                if self.logic.controls[by].max == 0.0 {
+                    let mistake = Diagnostic::error(format!("`{}` never rises above 0, so it limits nothing", spec.by));
+                    self.mistakes
+                        .push(mistake.at(&spec.by.span).help("a limit reads only a control's positive travel"));
+                }
+                needs[control].push((by, &spec.by));
+                limits.push(spec.fade.map_or(Limit::AtMost { control, by }, |amount| Limit::Fade {
+                    control,
+                    by,
+                    amount,
+                }));
+            }
+        }
+        let names: Vec<&str> = self.logic.controls.iter().map(|control| control.name.as_str()).collect();
+        let order = dependency_order("limits", &names, &needs, &mut self.mistakes);
+        limits.sort_by_key(|limit| order.iter().position(|&control| control == limit.controls().0));
+        self.logic.limits = limits;
+    }
+
+    /// None, after noting the mistake, if the name is unknown.
+    pub(super) fn controls_named(&mut self, name: &Name) -> Vec<usize> {
+        self.ok(self.logic.controls_named(name).map_err(|mistake| mistake.at(&name.span))).unwrap_or_default()
+    }
+}

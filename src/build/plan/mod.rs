@@ -1,0 +1,91 @@
+//! Resolves every name in a rig and wires its logic. It needs no mesh, so its mistakes are told with those of the text.
+
+mod bones;
+mod channels;
+mod controls;
+mod correctives;
+mod landmarks;
+mod limits;
+mod order;
+mod poses;
+mod shapes;
+
+pub(super) use bones::{EYES, HEAD, JAW, Mover};
+pub(super) use correctives::{CorrectivePlan, KeyPlan};
+pub(super) use landmarks::LandmarkNames;
+pub(super) use shapes::ShapePlan;
+
+use crate::diag::{Diagnostic, Error, Result};
+use crate::rig::{Logic, Signal};
+use crate::spec::{Side, Spec};
+pub(super) use channels::{Channel, Owner};
+
+/// A rig whose names are all known to be right.
+pub(crate) struct Plan<'a> {
+    pub(super) spec: &'a Spec,
+    /// Whether the rig has a jaw, eyes, lids and lips.
+    pub(super) has_face: bool,
+    pub(super) landmarks: LandmarkNames,
+    /// The rig's own bones, parents first.
+    pub(super) bone_order: Vec<usize>,
+    pub(super) channels: Vec<Channel>,
+    /// Each after the shapes that it is made from.
+    pub(super) shapes: Vec<ShapePlan>,
+    pub(super) correctives: Vec<CorrectivePlan>,
+    /// All but the targets' weights and the bones' motions. The points that poses look at are in eye spacings.
+    pub(super) logic: Logic,
+    /// For each control, the side that it was split for.
+    control_sides: Vec<Option<Side>>,
+    mistakes: Vec<Diagnostic>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(spec: &'a Spec) -> Result<Self> {
+        let mut mistakes = spec.mistakes.clone();
+        let (landmarks, has_face) = LandmarkNames::new(spec, &mut mistakes);
+        let mut plan = Self {
+            spec,
+            has_face,
+            landmarks,
+            bone_order: Vec::new(),
+            channels: Vec::new(),
+            shapes: Vec::new(),
+            correctives: Vec::new(),
+            logic: Logic::default(),
+            control_sides: Vec::new(),
+            mistakes,
+        };
+        plan.plan_bones();
+        plan.add_shape_channels();
+        plan.plan_controls();
+        plan.plan_limits();
+        plan.plan_poses();
+        plan.plan_shapes();
+        plan.plan_correctives();
+        plan.plan_sheets();
+        plan.plan_check();
+        Error::from_all(std::mem::take(&mut plan.mistakes)).map(|()| plan)
+    }
+
+    /// Notes the mistake, if there is one.
+    fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|mistake| self.mistakes.push(mistake)).ok()
+    }
+
+    fn signal(&mut self, signal: Signal) -> usize {
+        add_signal(&mut self.logic, signal)
+    }
+}
+
+/// The index of a signal, which is added unless there is one like it.
+pub(super) fn add_signal(logic: &mut Logic, signal: Signal) -> usize {
+    logic.signals.iter().position(|known| *known == signal).unwrap_or_else(|| {
+        logic.signals.push(signal);
+        logic.signals.len() - 1
+    })
+}
+
+fn needs_face(what: &str) -> Diagnostic {
+    Diagnostic::error(format!("{what} needs a face, and this rig has no landmarks for one"))
+        .help("give the landmarks of the eyes, mouth and jaw under [landmarks]; docs/rig.md lists them")
+}

@@ -1,0 +1,83 @@
+//! Carries out the steps of a recipe on a posed head.
+
+mod lids;
+mod lips;
+mod moves;
+mod teeth;
+
+use glam::{Quat, Vec3};
+
+use super::bench::Bench;
+use crate::diag::Result;
+use crate::spec::{Placed, Step};
+
+/// A head that is being worked on. Regions are laid out on the rest pose, so a step always takes the same skin.
+struct Clay<'a> {
+    bench: &'a Bench<'a>,
+    /// The points before the first step.
+    start: &'a [Vec3],
+    now: Vec<Vec3>,
+    /// For each point, the axis times the angle by which it has been turned. Lashes turn as their roots do.
+    turns: Vec<Vec3>,
+    /// The metres in one of the recipe's lengths.
+    unit: f32,
+}
+
+/// Where the points go from `start`.
+pub(super) fn apply(
+    bench: &Bench<'_>,
+    steps: &[Placed<Step>],
+    start: &[Vec3],
+    unit: f32,
+    amount: Amount,
+) -> Result<Vec<Vec3>> {
+    let mut clay = Clay { bench, start, now: start.to_vec(), turns: vec![Vec3::ZERO; start.len()], unit };
+    let Amount { moves: t, contact } = amount;
+    for step in steps {
+        match (&step.value, bench.features()) {
+            (Step::Move { region, by, glide }, _) => clay.shift(region, *by * t, *glide),
+            (Step::Puff { region, by }, _) => clay.puff(region, by * t),
+            (Step::Relax { region, over }, _) => clay.relax(region, *over).map_err(|error| error.or_at(&step.span))?,
+            (&Step::Lids { upper, lower }, Some(face)) => clay.turn_lids(face, [upper * t, lower * t]),
+            (&Step::CloseLids { lower }, Some(face)) => clay.close_lids(face, lower, contact),
+            (&Step::Roll { lip, degrees }, Some(face)) => clay.roll(&face.mouth, lip, degrees * t),
+            (&Step::Pucker { narrow, forward, open }, Some(face)) => {
+                clay.pucker(&face.mouth, narrow * t, forward * t, open * t)
+            }
+            (&Step::Seal { upper }, Some(face)) => clay.seal(&face.mouth, upper, contact),
+            (&Step::PartLips { upper }, Some(face)) => clay.part_lips(&face.mouth, upper),
+            (Step::ClearTeeth, Some(face)) => clay.clear_teeth(&face.mouth),
+            // The plan lets no such step through without a face.
+            (_, None) => {}
+        }
+    }
+    Ok(clay.carry_followers())
+}
+
+/// How much of the way a recipe is taken.
+#[derive(Clone, Copy)]
+pub(super) struct Amount {
+    pub moves: f32,
+    /// For `seal` and `close_lids`. On a pose that is itself part of the way, they close all the gap that it leaves.
+    pub contact: f32,
+}
+
+impl Clay<'_> {
+    fn carry_followers(mut self) -> Vec<Vec3> {
+        for (follower, root) in &self.bench.followers {
+            let (from, to) = (root.read(self.start), root.read(&self.now));
+            let (offset, turn) = (self.start[*follower] - from, root.read(&self.turns));
+            let swing = if turn == Vec3::ZERO { Vec3::ZERO } else { Quat::from_scaled_axis(turn) * offset - offset };
+            self.now[*follower] += to - from + swing;
+        }
+        self.now
+    }
+
+    /// Moves every point of the skin by what `by` gives for it.
+    fn displace(&mut self, by: impl Fn(usize, Vec3) -> Vec3) {
+        for point in self.bench.head.skin.used() {
+            let at = self.now[point];
+            self.now[point] += by(point, at);
+        }
+    }
+}
