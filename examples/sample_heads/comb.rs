@@ -59,16 +59,18 @@ impl Comb<'_> {
 
     pub fn cap(&self, cap: &Cap) -> Mesh {
         /// Loops from the hairline in, as (share of the way, share of the thickness).
-        const LOOPS: [(f32, f32); 10] = [
+        const LOOPS: [(f32, f32); 12] = [
             (0.0, -0.15),
-            (0.008, 0.22),
-            (0.04, 0.52),
-            (0.11, 0.82),
-            (0.21, 1.0),
-            (0.33, 1.0),
-            (0.46, 1.0),
-            (0.6, 1.0),
-            (0.74, 0.95),
+            (0.006, 0.2),
+            (0.026, 0.44),
+            (0.065, 0.68),
+            (0.125, 0.88),
+            (0.2, 1.0),
+            (0.29, 1.0),
+            (0.39, 1.0),
+            (0.5, 1.0),
+            (0.62, 1.0),
+            (0.75, 0.95),
             (0.88, 0.85),
         ];
         const ACROSS_RIDGE: [(f32, f32); 4] = [(0.0, 0.0), (0.18, 0.7), (0.5, 1.0), (0.82, 0.7)];
@@ -109,7 +111,7 @@ impl Comb<'_> {
             let t = lerp(step, step * step, 0.35);
             let centre = through(&path, t).normalize();
             let side = (through(&path, t + 0.01) - through(&path, t - 0.01)).cross(centre).normalize();
-            let width = lock.width * lerp(0.4, 1.0, ease(0.0, 0.3, t)) * ease(1.03, 0.45, t).sqrt();
+            let width = lock.width * lerp(0.4, 1.0, ease(0.0, 0.3, t)) * ease(1.03, 0.58, t).sqrt();
             let rise = (1.02 - (1.0 - t / 0.2).max(0.0).powi(2)).sqrt();
             let thickness = lock.thickness * rise * lerp(1.0, 0.6, ease(0.3, 1.0, t));
             let vertex = |(across, up): (f32, f32)| {

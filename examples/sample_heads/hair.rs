@@ -40,12 +40,12 @@ fn bun(hair: &Comb) -> Mesh {
         lock(32.0, 17.5, &[[32.0, 59.0], [-24.0, 66.0], [-76.0, 51.0], [-118.0, 42.0], [-166.0, 52.0]]),
         lock(34.0, 15.0, &[[46.0, 69.0], [-20.0, 80.0], [-110.0, 65.0], [-170.0, 57.0]]),
         lock(19.0, 9.5, &[[19.0, 38.0], [40.0, 30.0], [57.0, 16.0], [68.0, -2.0], [73.0, -24.0]]),
-        lock(27.0, 14.0, &[[20.0, 43.0], [46.0, 35.0], [70.0, 18.0], [98.0, 9.0], [132.0, 20.0], [166.0, 43.0]]),
-        lock(31.0, 15.5, &[[23.0, 52.0], [56.0, 45.0], [82.0, 31.0], [110.0, 26.0], [138.0, 34.0], [168.0, 48.0]]),
-        lock(34.0, 15.0, &[[30.0, 64.0], [74.0, 58.0], [118.0, 48.0], [168.0, 54.0]]),
+        lock(31.0, 14.0, &[[20.0, 43.0], [46.0, 35.0], [70.0, 18.0], [98.0, 9.0], [132.0, 20.0], [166.0, 43.0]]),
+        lock(37.0, 15.0, &[[23.0, 52.0], [56.0, 45.0], [82.0, 31.0], [110.0, 26.0], [138.0, 34.0], [168.0, 48.0]]),
+        lock(40.0, 14.5, &[[30.0, 64.0], [74.0, 58.0], [118.0, 48.0], [168.0, 54.0]]),
     ];
     let hairline = &both_sides(&HAIRLINE);
-    let mut mesh = hair.cap(&Cap { hairline, gather: KNOT, ridges: 26, thickness: 6.0, groove: 2.2, quiff: 3.0 });
+    let mut mesh = hair.cap(&Cap { hairline, gather: KNOT, ridges: 24, thickness: 7.5, groove: 2.2, quiff: 3.0 });
     LOCKS.iter().for_each(|lock| mesh.append(&hair.lock(lock)));
     mesh.append(&hair.bun(KNOT, 43.0));
     mesh
@@ -60,12 +60,13 @@ fn swept_back(hair: &Comb) -> Mesh {
     ];
     #[rustfmt::skip]
     const SIDEBURN: [Place; 8] = [
-        [64.0, 14.0], [65.5, -1.0], [68.0, -14.0], [71.0, -21.0], [77.0, -20.0], [80.0, -8.0], [92.0, 3.0], [80.0, 22.0],
+        [64.0, 14.0], [65.5, -1.0], [68.0, -14.0], [71.0, -21.0],
+        [77.0, -20.0], [80.0, -8.0], [92.0, 3.0], [80.0, 22.0],
     ];
     let hairline = &both_sides(&HAIRLINE);
     let mut mesh =
-        hair.cap(&Cap { hairline, gather: [-170.0, 22.0], ridges: 36, thickness: 8.0, groove: 2.8, quiff: 13.0 });
-    let sideburn = Cap { hairline: &SIDEBURN, gather: [75.0, 6.0], ridges: 6, thickness: 3.2, groove: 0.0, quiff: 0.0 };
+        hair.cap(&Cap { hairline, gather: [-172.0, 36.0], ridges: 36, thickness: 8.0, groove: 2.8, quiff: 13.0 });
+    let sideburn = Cap { hairline: &SIDEBURN, gather: [75.0, 6.0], ridges: 5, thickness: 3.2, groove: 0.0, quiff: 0.0 };
     mesh.append(&hair.cap(&sideburn).symmetrised());
     mesh
 }
@@ -76,11 +77,12 @@ fn puffs(hair: &Comb, ties: &Comb) -> Mesh {
     /// The left half: round the face and the ear, then back along the parting.
     #[rustfmt::skip]
     const HAIRLINE: [Place; 15] = [
-        [0.5, 38.0], [20.0, 35.0], [43.0, 26.0], [62.0, 8.0], [73.0, -9.0], [88.0, -1.0], [106.0, -10.0], [124.0, -30.0],
-        [152.0, -38.0], [179.0, -33.0], [180.0, -5.0], [180.0, 30.0], [180.0, 62.0], [0.0, 86.0], [0.0, 58.0],
+        [0.5, 38.0], [20.0, 35.0], [43.0, 26.0], [62.0, 8.0], [73.0, -9.0],
+        [88.0, -1.0], [106.0, -10.0], [124.0, -30.0], [152.0, -38.0], [179.0, -33.0],
+        [180.0, -5.0], [180.0, 30.0], [180.0, 62.0], [0.0, 86.0], [0.0, 58.0],
     ];
     let mut left =
-        hair.cap(&Cap { hairline: &HAIRLINE, gather: PUFF, ridges: 20, thickness: 7.5, groove: 2.2, quiff: 0.0 });
+        hair.cap(&Cap { hairline: &HAIRLINE, gather: PUFF, ridges: 17, thickness: 7.5, groove: 2.2, quiff: 0.0 });
     left.append(&hair.puff(PUFF, 36.0));
     left.append(&ties.tie(PUFF, 22.5, 8.5));
     left.append(&left.reflected());

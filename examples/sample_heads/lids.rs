@@ -35,11 +35,11 @@ pub struct LidLoop {
 
 /// From the outermost to the edge of the lid.
 pub const LOOPS: [LidLoop; 7] = [
-    LidLoop { offset: 6.6, fold: 0.35, shade: 0.0 },
-    LidLoop { offset: 5.5, fold: 0.3, shade: 0.25 },
-    LidLoop { offset: 4.7, fold: -0.45, shade: 0.9 },
-    LidLoop { offset: 3.7, fold: -0.15, shade: 0.35 },
-    LidLoop { offset: 2.6, fold: 0.0, shade: 0.15 },
+    LidLoop { offset: 7.6, fold: 0.2, shade: 0.0 },
+    LidLoop { offset: 6.5, fold: 0.15, shade: 0.3 },
+    LidLoop { offset: 5.5, fold: -0.25, shade: 0.55 },
+    LidLoop { offset: 4.2, fold: -0.1, shade: 0.3 },
+    LidLoop { offset: 2.8, fold: 0.0, shade: 0.15 },
     LidLoop { offset: 1.5, fold: 0.0, shade: 0.2 },
     LidLoop { offset: 0.7, fold: 0.0, shade: 0.5 },
 ];
@@ -72,7 +72,7 @@ impl Lids {
         let corners = -0.1 * self.radius + self.eyes.tilt * across / 2.0;
         // The upper lid peaks towards the nose and the lower dips towards the temple.
         let (lid, skew) = if sin > 0.0 { (self.eyes.upper_lid, -0.14) } else { (-self.eyes.lower_lid, 0.18) };
-        let arch = sin.abs().powf(if sin > 0.0 { 1.2 } else { 1.4 }) * (1.0 + skew * across);
+        let arch = sin.abs().powf(if sin > 0.0 { 1.35 } else { 1.45 }) * (1.0 + skew * across);
         let x = across * lerp(INNER_REACH, OUTER_REACH, (1.0 + across) / 2.0) * self.radius;
         let y = corners + (lid * self.radius + 0.1 * self.radius) * arch;
         let spread = vec2(across * if across < 0.0 { 0.62 } else { 0.85 }, sin * if sin < 0.0 { 0.8 } else { 1.0 });
@@ -102,7 +102,7 @@ impl Lids {
 
     /// Folds and shades a vertex of an outer loop.
     pub fn finish(&self, ring: &LidLoop, turn: f32, point: Vec3, skin: Colour) -> (Vec3, Colour) {
-        let upper = ease(-0.1, 0.6, (turn * TAU).sin());
+        let upper = ease(0.1, 0.95, (turn * TAU).sin());
         let shade = ring.shade * if ring.offset < 2.0 { 1.0 } else { lerp(0.15, 1.0, upper) };
         (point + Vec3::Z * ring.fold * upper, shaded(skin, shade))
     }
@@ -124,14 +124,14 @@ impl Lids {
 
     /// A wedge along the edge of the upper lid that thickens outwards and ends in a small wing.
     pub fn lashes(&self) -> Mesh {
-        const WIDTHS: [f32; 6] = [0.06, 0.65, 0.95, 1.1, 1.3, 1.3];
+        const WIDTHS: [f32; 6] = [0.06, 0.55, 0.95, 1.1, 1.3, 1.3];
         let on_lid = |turn: f32, offset: f32, height: f32| {
             let at = self.around(turn, offset);
             at.extend(self.ball_depth(at, height))
         };
         let wing = on_lid(0.455, 2.3 * self.eyes.lashes, THICKNESS + self.eyes.lashes);
         Mesh::tube(steps(26).map(|t| {
-            let turn = lerp(0.03, 0.5, t);
+            let turn = lerp(0.04, 0.5, t);
             let width = self.eyes.lashes * through(&WIDTHS, t);
             let flare = Vec3::Z * (0.3 + width * 0.7);
             let top = on_lid(turn.min(0.46), width, THICKNESS) + flare;

@@ -45,13 +45,13 @@ pub const LOOPS: [LipLoop; 8] = [
     LipLoop { height: 0.8, beyond: 0.0, swell: [0.98, 0.76], redness: 1.0 },
     LipLoop { height: 0.58, beyond: 0.0, swell: [0.95, 0.92], redness: 1.0 },
     LipLoop { height: 0.36, beyond: 0.0, swell: [0.76, 0.82], redness: 1.0 },
-    LipLoop { height: 0.17, beyond: 0.0, swell: [0.44, 0.5], redness: 1.0 },
-    LipLoop { height: 0.05, beyond: 0.0, swell: [0.02, 0.04], redness: 1.0 },
+    LipLoop { height: 0.17, beyond: 0.0, swell: [0.52, 0.56], redness: 1.0 },
+    LipLoop { height: 0.04, beyond: 0.0, swell: [0.12, 0.14], redness: 1.0 },
 ];
 
 /// From where the lips touch round to their inner side, as (distance from the lip line, depth under the face).
 const LINING_LOOPS: [(f32, f32); 6] =
-    [(0.0, CONTACT_DEPTH), (0.15, 3.5), (1.6, 5.0), (4.0, LINING_DEPTH), (8.5, LINING_DEPTH), (13.0, 6.0)];
+    [(0.0, CONTACT_DEPTH), (0.15, 3.5), (1.6, 5.0), (4.0, LINING_DEPTH), (9.0, LINING_DEPTH), (14.5, 6.0)];
 /// The rest of the bag, as (depth behind the lips, share of its full size).
 const BAG_LOOPS: [(f32, f32); 4] = [(0.25, 1.0), (0.55, 1.0), (0.85, 0.9), (1.0, 0.45)];
 pub const INNER_LOOPS: usize = LINING_LOOPS.len() + BAG_LOOPS.len();
@@ -124,8 +124,8 @@ impl Lips {
     /// Swells and colours a vertex of an outer loop, which has been given its [`Lips::slope`].
     pub fn finish(&self, ring: &LipLoop, along: f32, point: Vec3, skin: Colour, red: Colour) -> (Vec3, Colour) {
         let corner = ease(0.85, 1.0, across(along));
-        let upper = if along < 0.5 { 0.25 * (1.0 - corner) } else { 0.0 };
-        let shade = upper * ring.redness + ease(0.3, 0.0, ring.height) * 0.9 + corner * 0.5 * ring.redness;
+        let upper = if along < 0.5 { 0.15 * (1.0 - corner) } else { 0.0 };
+        let shade = upper * ring.redness + ease(0.3, 0.0, ring.height) * 0.5 + corner * 0.5 * ring.redness;
         let colour = shaded(skin.lerp(red, ring.redness * (1.0 - 0.4 * corner)), shade);
         if ring.beyond > 0.0 {
             return (point, colour);
@@ -149,13 +149,13 @@ impl Lips {
         };
         if let Some(&ring) = LINING_LOOPS.get(index) {
             let wet = ease(0.0, 3.0, index as f32);
-            return (lining(ring), shaded(rgb(face.who.palette.lips), 1.5).lerp(rgb(LINING) * 0.6, wet));
+            return (lining(ring), shaded(rgb(face.who.palette.lips), 1.1).lerp(rgb(LINING) * 0.6, wet));
         }
         let (depth, size) = BAG_LOOPS[index - LINING_LOOPS.len()];
         let start = lining(LINING_LOOPS[LINING_LOOPS.len() - 1]);
         let (sin, cos) = (along * PI).sin_cos();
         let rounded_box = vec2(sin.max(0.0), cos) / (sin.abs().powi(3) + cos.abs().powi(3)).cbrt();
-        let wall = vec2(0.0, self.height + 2.0) + rounded_box * vec2(self.half_width + 8.0, 17.0) * size;
+        let wall = vec2(0.0, self.height + 2.0) + rounded_box * vec2(self.half_width + 10.0, 19.0) * size;
         let back = face.depth(vec2(0.0, self.height)) - self.bag_depth();
         let at = start.truncate().lerp(wall, ease(0.0, 0.5, depth));
         (at.extend(lerp(start.z, back, depth)), (rgb(LINING) * 0.4).lerp(rgb(THROAT), ease(0.0, 0.6, depth)))

@@ -53,7 +53,7 @@ fn parts(face: &Face, skin: &Mesh) -> Vec<Part> {
     let eye = eyeball::eyeball(face);
     let other_eye = eye.reflected();
     vec![
-        part("skin", skin_with_ears, 0.55),
+        part("skin", skin_with_ears, 0.6),
         part("eye_left", eye, 0.12),
         part("eye_right", other_eye, 0.12),
         part("teeth_upper", teeth::UPPER.mesh(face), 0.3),
@@ -61,7 +61,7 @@ fn parts(face: &Face, skin: &Mesh) -> Vec<Part> {
         part("tongue", teeth::tongue(face), 0.4),
         part("brows", brows::brow(face, skin).symmetrised(), 0.85),
         part("lashes", face.lids.lashes().symmetrised(), 0.85),
-        part("hair", hair::hair(face), 0.55),
+        part("hair", hair::hair(face), 0.68),
         part("clothes", clothes::top(face), 0.9),
     ]
 }

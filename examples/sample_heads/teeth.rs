@@ -16,9 +16,9 @@ const TONGUE: u32 = 0xc95d63;
 const LIP_CLEARANCE: f32 = 1.3;
 /// How far the upper teeth reach below the lip line, and the lower teeth above that.
 const UPPER_EDGE: f32 = 2.2;
-const OVERBITE: f32 = 0.8;
+const OVERBITE: f32 = 1.3;
 /// The width of the upper arch, as a share of the mouth's.
-const ARCH_WIDTH: f32 = 1.02;
+const ARCH_WIDTH: f32 = 1.1;
 /// How far the lower arch lies inside the upper.
 const OVERJET: f32 = 2.4;
 /// Where the loops of one tooth lie across it, and how near each is to the gap between teeth.
@@ -42,7 +42,7 @@ pub const UPPER: Arch = Arch {
     rootward: 1.0,
     edge: -UPPER_EDGE,
     inset: 0.0,
-    crown: 0.38,
+    crown: 0.45,
     lean: 0.1,
 };
 pub const LOWER: Arch = Arch {
@@ -57,7 +57,7 @@ pub const LOWER: Arch = Arch {
 /// A point `inset` inside the face of the upper teeth, `angle` round from the front, at the height of the lip line.
 fn horseshoe(face: &Face, angle: f32, inset: f32) -> Vec3 {
     let lips = &face.lips;
-    let radii = vec2(ARCH_WIDTH, 1.12) * lips.half_width;
+    let radii = vec2(ARCH_WIDTH, 1.18) * lips.half_width;
     let front = face.depth(vec2(0.0, lips.height)) - LINING_DEPTH - LIP_CLEARANCE;
     let at = Vec2::from(angle.sin_cos()) * (radii - inset);
     vec3(at.x, lips.height, front - radii.y + at.y)
@@ -78,10 +78,10 @@ impl Arch {
 
     fn section(&self, face: &Face, angle: f32, gap: f32) -> Vec<(Vec3, Vec3)> {
         let back = ease(0.5, 1.5, angle.abs());
-        let crown = self.crown * face.lips.half_width * lerp(1.0, 0.8, back);
-        let (edge, neck, root) = (0.45 * gap, crown * (1.0 - 0.22 * gap), crown + 3.0);
+        let crown = self.crown * face.lips.half_width * lerp(1.0, 0.85, back);
+        let (edge, neck, root) = (0.45 * gap, crown * (1.0 - 0.22 * gap), crown + 2.4);
         let (groove, thickness) = (0.3 * gap, lerp(1.7, 5.0, back));
-        let dim = lerp(1.0, 0.55, back);
+        let dim = lerp(1.0, 0.7, back);
         let (enamel, gum) = (rgb(ENAMEL) * dim * (1.0 - 0.36 * gap * gap), rgb(GUM) * dim);
         // (height towards the root, depth into the arch, colour), up the front and down the back.
         let section = [
@@ -96,7 +96,7 @@ impl Arch {
             (edge + 0.1, thickness, enamel),
         ];
         // The biting edge rises towards the back, following the curve of a smile.
-        let bite = self.edge + 1.6 * ease(0.0, 1.3, angle.abs());
+        let bite = self.edge + 2.6 * ease(0.0, 1.3, angle.abs());
         let vertex = |(height, depth, colour): (f32, f32, Vec3)| {
             let point = horseshoe(face, angle, self.inset + depth + self.lean * height);
             (point + Vec3::Y * (bite + self.rootward * height), colour)
