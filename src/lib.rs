@@ -9,16 +9,15 @@
 //! ```
 //! use rigsmith::{Evaluator, Rig};
 //!
-//! let folder = tempfile::tempdir()?;
-//! let glb = folder.path().join("ada.glb");
-//! rigsmith::build(&["rigs/ada.glb".into()], &glb)?;
-//!
-//! let rig = Rig::load(&glb)?;
+//! let rig = Rig::load("rigs/ada.toml")?;
 //! let mut face = Evaluator::new(&rig);
-//! let frame = face.evaluate();
-//! let [a, _, _] = rig.triangles()[0];
-//! println!("the first corner is at {:?}", frame.positions()[a as usize]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let shut = face.evaluate().positions().to_vec();
+//!
+//! face.set("jawOpen", 1.0)?;
+//! let open = face.evaluate().positions();
+//! let drop = shut.iter().zip(open).map(|(shut, open)| shut[1] - open[1]).fold(0.0, f32::max);
+//! assert!(drop > 0.02, "the chin drops by more than 20 mm");
+//! # Ok::<(), rigsmith::Error>(())
 //! ```
 #![allow(dead_code, unused_imports)]
 

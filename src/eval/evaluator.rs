@@ -65,7 +65,7 @@ pub struct BoneTransform {
 ///
 /// It starts at rest, remembers what it is told, and reuses its buffers. A call that fails changes nothing.
 ///
-/// ```no_run
+/// ```
 /// use rigsmith::{Evaluator, Rig};
 ///
 /// let rig = Rig::load("rigs/ada.toml")?;

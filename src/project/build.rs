@@ -12,10 +12,12 @@ use crate::export;
 /// With one input, `out` is the `.glb` to write. With several, or if it has no extension or is a folder, it is the
 /// folder in which each is written under its input's name.
 ///
-/// ```no_run
-/// let built = rigsmith::build(&["rigs/ada.toml".into()], "out/ada.glb")?;
-/// built.warnings.iter().for_each(|warning| eprintln!("{warning}"));
-/// # Ok::<(), rigsmith::Error>(())
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let out = folder.path();
+/// let built = rigsmith::build(&["rigs/ada.toml".into()], out)?;
+/// assert_eq!(built.written, [out.join("ada.glb")]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors

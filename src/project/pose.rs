@@ -36,11 +36,14 @@ pub struct PoseOptions {
 ///
 /// An OBJ's materials and textures are written beside it.
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let out = folder.path();
 /// let mut options = rigsmith::PoseOptions::default();
 /// options.pose = Some("happy".into());
-/// rigsmith::pose(&"rigs/ada.toml".into(), "out/happy.obj", &options)?;
-/// # Ok::<(), rigsmith::Error>(())
+/// let posed = rigsmith::pose(&"rigs/ada.toml".into(), out.join("happy.obj"), &options)?;
+/// assert_eq!(posed.written, [out.join("happy.obj"), out.join("happy.mtl")]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors

@@ -27,12 +27,16 @@ pub struct SheetOptions {
 
 /// Draws a labelled grid of expressions to the PNG file `out`. Several inputs get a row each.
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let out = folder.path();
 /// let mut options = rigsmith::SheetOptions::default();
-/// options.sheet = Some("shapes".into());
+/// options.sheet = Some("weights".into());
+/// options.size = Some(96);
 /// options.views.push(rigsmith::View::ThreeQuarter);
-/// rigsmith::sheet(&["rigs/ada.toml".into()], "out/shapes.png", &options)?;
-/// # Ok::<(), rigsmith::Error>(())
+/// rigsmith::sheet(&["rigs/ada.toml".into()], out.join("weights.png"), &options)?;
+/// assert!(out.join("weights.png").is_file());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors

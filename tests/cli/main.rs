@@ -2,6 +2,7 @@
 
 mod commands;
 mod outputs;
+mod samples;
 
 use std::fs;
 use std::path::PathBuf;

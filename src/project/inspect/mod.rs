@@ -18,7 +18,7 @@ pub struct Summary {
 
 /// Describes an input: its mesh, parts, landmarks, bones, targets, controls, limits, correctives, poses and sheets.
 ///
-/// ```no_run
+/// ```
 /// let summary = rigsmith::inspect(&"rigs/ada.toml".into())?.value;
 /// assert!(summary.to_string().contains("jaw"));
 /// # Ok::<(), rigsmith::Error>(())
