@@ -168,13 +168,13 @@ fn known_feature(face: &Face, view: View) -> Bounds {
     let eye = |side: usize| {
         let (centre, radius) = (face.eyes[side].centre, face.eyes[side].radius);
         let half = (1.3 * radius).max(0.3 * spacing);
-        Bounds::at(centre + Vec3::Z * radius).grown(half + 0.2 * spacing, half + 0.3 * spacing, half + 0.02 * spacing)
+        Bounds::at(centre + Vec3::Z * radius).grown(half + 0.15 * spacing, half + 0.25 * spacing, half - 0.03 * spacing)
     };
     match view {
         View::Eye => eye(0),
         View::Eyes => Bounds { low: eye(0).low.min(eye(1).low), high: eye(0).high.max(eye(1).high) }.grown(
-            0.05 * spacing,
-            0.05 * spacing,
+            0.1 * spacing,
+            0.1 * spacing,
             0.0,
         ),
         _ => {

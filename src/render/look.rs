@@ -20,7 +20,8 @@ const WET_ROUGHNESS: f32 = 0.33;
 /// A trace of skin's warmth keeps clay from looking like plastic.
 const CLAY_FLESH: f32 = 0.4;
 /// Teeth and eyes are translucent, so they stay bright in the shadow of a lip or a lid.
-const WHITES_FLATNESS: f32 = 0.35;
+const TEETH_FLATNESS: f32 = 0.35;
+const EYE_FLATNESS: f32 = 0.12;
 
 pub(super) struct Look<'a> {
     pub rig: &'a Rig,
@@ -190,7 +191,8 @@ impl<'a> Look<'a> {
         let (flesh, flat) = match role {
             Role::Skin | Role::Lining | Role::Tongue if self.shading == Shading::Clay => (CLAY_FLESH, 0.0),
             Role::Skin | Role::Lining | Role::Tongue => (1.0, 0.0),
-            Role::TeethUpper | Role::TeethLower | Role::EyeLeft | Role::EyeRight => (0.0, WHITES_FLATNESS),
+            Role::TeethUpper | Role::TeethLower => (0.0, TEETH_FLATNESS),
+            Role::EyeLeft | Role::EyeRight => (0.0, EYE_FLATNESS),
             Role::Follower | Role::Rigid => (0.0, 0.0),
         };
         Substance { roughness, flesh, flat }

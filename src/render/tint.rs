@@ -6,7 +6,7 @@ use super::color::{luminance, smoothstep};
 use crate::mesh::{Model, Piece, Weld};
 use crate::rig::{Face, Rig, Role, Shading};
 
-pub(super) const CLAY: Vec3 = Vec3::new(0.46, 0.415, 0.375);
+pub(super) const CLAY: Vec3 = Vec3::new(0.43, 0.38, 0.335);
 
 struct Palette {
     skin: Vec3,
@@ -27,7 +27,7 @@ const NATURAL: Palette = Palette {
     cavity: Vec3::new(0.26, 0.05, 0.05),
     flesh: Vec3::new(0.48, 0.13, 0.13),
     teeth: Vec3::new(0.90, 0.87, 0.78),
-    sclera: Vec3::new(0.88, 0.86, 0.83),
+    sclera: Vec3::new(0.82, 0.79, 0.76),
     iris: Vec3::new(0.075, 0.145, 0.19),
     hair: Vec3::new(0.06, 0.038, 0.028),
 };
@@ -38,9 +38,9 @@ const MONOCHROME: Palette = Palette {
     cavity: Vec3::new(0.17, 0.14, 0.125),
     flesh: Vec3::new(0.33, 0.27, 0.245),
     teeth: Vec3::new(0.88, 0.86, 0.82),
-    sclera: Vec3::new(0.86, 0.85, 0.82),
-    iris: Vec3::new(0.12, 0.11, 0.10),
-    hair: Vec3::new(0.13, 0.115, 0.10),
+    sclera: Vec3::new(0.80, 0.79, 0.76),
+    iris: Vec3::new(0.09, 0.085, 0.08),
+    hair: Vec3::new(0.06, 0.053, 0.047),
 };
 
 fn palette(shading: Shading) -> &'static Palette {
