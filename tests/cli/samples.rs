@@ -58,8 +58,8 @@ fn a_built_glb_poses_and_inspects_as_its_rig_does() {
 
 #[test]
 fn a_posed_obj_serves_as_a_sculpt() {
-    /// A fiftieth of a millimetre. The compiler drops motion too small to see.
-    const MOST_ERROR_M: f32 = 2e-5;
+    /// A target leaves out moves of under a thousandth of a millimetre. This allows as much again for rounding.
+    const MOST_ERROR_M: f32 = 2e-6;
     let desk = desk_with(&["ada.toml", "ada.glb"]);
     desk.succeed("pose ada.toml --pose happy -o sculpts/happy.obj");
     fs::write(desk.path("more.toml"), "[shapes.copy]\nsculpt = \"sculpts/happy.obj\"\n").unwrap();

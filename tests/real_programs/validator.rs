@@ -53,6 +53,24 @@ fn textured_models_are_valid_and_keep_their_images() {
 
 #[test]
 #[ignore = "needs Node and RIGSMITH_TEST_DATA"]
+fn a_rigged_head_keeps_its_texture() {
+    let folder = TempDir::new().unwrap();
+    let [mesh, library, texture] = ["head.obj", "ICTFaceModelMaterial.mtl", "skin.png"].map(|n| folder.path().join(n));
+    fs::copy(data("heads/ict/generic_neutral_mesh.obj"), &mesh).unwrap();
+    let materials = fs::read_to_string(data("heads/ict/ICTFaceModelMaterial.mtl")).unwrap();
+    fs::write(library, materials.replace("newmtl M_Face", "newmtl M_Face\nmap_Kd skin.png")).unwrap();
+    image::RgbImage::new(4, 4).save(&texture).unwrap();
+
+    let glb = build(&Input::new("rigs/ict.toml").mesh(mesh));
+    assert_clean("ict with a texture", &glb);
+    let json = Parts::of(&glb).json;
+    assert_eq!(json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"], 0);
+    let texture = fs::read(texture).unwrap();
+    assert!(glb.windows(texture.len()).any(|bytes| bytes == texture));
+}
+
+#[test]
+#[ignore = "needs Node and RIGSMITH_TEST_DATA"]
 fn a_planted_error_and_a_planted_warning_are_found() {
     let mut parts = Parts::of(&heads()[0].glb);
     parts.change_floats("/meshes/0/primitives/0/attributes/WEIGHTS_0", |at, w| if at == 0 { w * 0.999 } else { w });
