@@ -22,6 +22,8 @@ pub(crate) struct Opening {
     pub axes: [Vec3; 3],
     /// For each point, how far it lies along the first axis: -1 and 1 at the corners.
     pub across: Vec<f32>,
+    /// For each point, how far across the place on the edge is that it lies out from.
+    pub root: Vec<f32>,
     /// For each point, its distance from the edge along the skin.
     pub distance: Vec<f32>,
     /// For each point, from 1 well above the opening to -1 well below. It is smooth over the skin, and so jumps
@@ -83,16 +85,20 @@ impl Opening {
             half_width,
             axes: [along, up, along.cross(up)],
             across,
+            root: Vec::new(),
             distance: Vec::new(),
             side: Vec::new(),
         };
-        (opening.side, opening.distance) = opening.sides_and_distances(skin)?.into_iter().map(<_>::into).unzip();
+        (opening.side, opening.distance, opening.root) =
+            opening.fields(skin)?.into_iter().map(<(_, _, _)>::from).collect();
         Ok(opening)
     }
 
+    /// Side, distance and root.
+    ///
     /// The side is the sine of the angle in elliptic coordinates whose foci are the corners: the one smooth field
     /// that opens a slit into an oval.
-    fn sides_and_distances(&self, skin: &Surface) -> Result<Vec<[f32; 2]>> {
+    fn fields(&self, skin: &Surface) -> Result<Vec<[f32; 3]>> {
         /// In half-widths: enough to take out the steps that distances along edges have.
         const SMOOTHING: f32 = 0.04;
         /// Within this many half-widths, lips may overhang each other, so height does not tell them apart.
@@ -111,7 +117,8 @@ impl Opening {
             let cosine = 0.5 * ((across + 1.0).hypot(height) - (across - 1.0).hypot(height));
             let side = (1.0 - cosine * cosine).max(0.0).sqrt() * if is_upper { 1.0 } else { -1.0 };
             let pull = if distance == 0.0 { Pull::Pinned } else { Pull::Within(SMOOTHING * self.half_width) };
-            (pull, [side, distance])
+            let root = Anchor::on_chain(&self.chains[usize::from(!is_upper)], &skin.points, skin.points[point]).0;
+            (pull, [side, distance, root.parts().map(|(point, share)| self.across[point] * share).sum()])
         })
     }
 
@@ -142,7 +149,7 @@ impl Opening {
         let blur = BLUR_PER_DISTANCE * distance * distance / (distance + 0.3);
         let weights = [upper * falloff(0, distance), (1.0 - upper) * falloff(1, distance)];
         let halves = weights.into_iter().enumerate().filter(|&(_, weight)| weight > 0.0);
-        halves.map(|(half, weight)| profile.blurred(half, self.across[point], blur) * weight).sum()
+        halves.map(|(half, weight)| profile.blurred(half, self.root[point], blur) * weight).sum()
     }
 }
 

@@ -27,6 +27,9 @@ pub(super) fn trace_lips(head: &Head) -> Result<Opening> {
 pub(super) fn trace_lids(head: &Head, side: usize, eye: &Eyeball) -> Result<Opening> {
     /// Each step of this size towards the other lid, in eyeball radii, makes a point `e` times cheaper.
     const KEENNESS: f32 = 0.025;
+    /// And each step of this size off the eyeball makes it `e` times dearer. Of the margin's loops, which all bound the
+    /// view about as well, the chain so keeps to the innermost and does not hop between them.
+    const LIFT: f32 = 0.07;
 
     let at = |pair: &str| snap(head, &sided(pair, side), |_| 0.0);
     let corners = if side == 0 { [at("eye_inner")?, at("eye_outer")?] } else { [at("eye_outer")?, at("eye_inner")?] };
@@ -38,8 +41,12 @@ pub(super) fn trace_lids(head: &Head, side: usize, eye: &Eyeball) -> Result<Open
         let elevation = |at: Vec3| rough.elevation(at - eye.centre);
         let position = head.points()[point];
         let back = (elevation(position) - elevation(edges.at(half, rough.across[point]))) * [1.0, -1.0][half];
-        let sunk = (eye.reach.min(eye.radius) - position.distance(eye.centre)).max(0.0) / eye.radius;
-        (back / KEENNESS).clamp(-3.0, 6.0).exp() + (sunk / KEENNESS).powi(2)
+        let height = position.distance(eye.centre) / eye.radius - 1.0;
+        let off_eye =
+            if eye.reach > 0.0 { (height.min(0.0) / KEENNESS).powi(2) + (height / LIFT).min(3.0).exp() } else { 1.0 };
+        // Skin bridges the lids at the tear duct, and over that the chain would be drawn to the other lid.
+        let is_astray = rough.side[point] * [1.0, -1.0][half] < 0.0 && !corners.contains(&(point as u32));
+        if is_astray { f32::INFINITY } else { (back / KEENNESS).clamp(-3.0, 6.0).exp() * off_eye }
     };
     let ends = rough.chains.each_ref().map(|chain| {
         let middle = |&point: &u32| rough.across[point as usize].abs();
@@ -52,8 +59,7 @@ pub(super) fn trace_lids(head: &Head, side: usize, eye: &Eyeball) -> Result<Open
             let away = head.points()[point].distance(ends[half].1) / (2.0 * STRAY * rough.half_width);
             toll(half, point) * (1.0 + away.powi(4))
         };
-        let same_lid = |point: usize| rough.side[point] * [1.0, -1.0][half] > 0.0;
-        head.skin.best(|point| if same_lid(point) { cost(point) } else { f32::INFINITY }).unwrap_or(ends[half].0) as u32
+        head.skin.best(cost).unwrap_or(ends[half].0) as u32
     });
     match trace(head, corners, middles, toll) {
         Some(chains) => Opening::new(&head.skin, chains),
@@ -117,20 +123,9 @@ fn trace(
         }
         chain.extend(&second[skip..]);
         barred[middles[1] as usize] = middles[0] == middles[1];
-        // The two may share the last few edges into a corner, but no more.
-        chain
-            .iter()
-            .filter(|&&p| (0.1..0.9).contains(&share(points[p as usize])))
-            .for_each(|&p| barred[p as usize] = true);
+        // Barring the upper chain keeps the lower from crossing it, so the two make a simple ring.
+        chain[1..chain.len() - 1].iter().for_each(|&point| barred[point as usize] = true);
         chains[half] = chain;
     }
-    let [upper, lower] = &mut chains;
-    for _ in 0..2 {
-        let shared = upper.iter().zip(lower.iter()).take_while(|(a, b)| a == b).count().saturating_sub(1);
-        for chain in [&mut *upper, &mut *lower] {
-            chain.drain(..shared);
-            chain.reverse();
-        }
-    }
-    (upper.len() > 2 && lower.len() > 2).then_some(chains)
+    chains.iter().all(|chain| chain.len() > 2).then_some(chains)
 }

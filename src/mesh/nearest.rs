@@ -19,6 +19,17 @@ impl Anchor {
         Self { points: [from, to, to], shares: [1.0 - t, t, 0.0] }
     }
 
+    /// The place on a chain of points that is nearest to `to`, and how far it is.
+    pub fn on_chain(chain: &[u32], positions: &[Vec3], to: Vec3) -> (Self, f32) {
+        let on_edge = |pair: &[u32]| {
+            let (a, b) = (positions[pair[0] as usize], positions[pair[1] as usize]);
+            let t = ((to - a).dot(b - a) / a.distance_squared(b).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            (Self::between(pair[0], pair[1], t), to.distance(a.lerp(b, t)))
+        };
+        let nowhere = (Self::between(chain[0], chain[0], 0.0), f32::INFINITY);
+        chain.windows(2).map(on_edge).fold(nowhere, |best, next| if next.1 < best.1 { next } else { best })
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = (usize, f32)> {
         self.points.map(|point| point as usize).into_iter().zip(self.shares)
     }

@@ -6,10 +6,14 @@ use super::Clay;
 use crate::anatomy::{Eyeball, Features, Opening, Profile};
 use crate::numeric::fall;
 
-/// For the upper and the lower lid, in half-widths of the eye along the skin: how much of it moves as one plate,
-/// and where its pull on the skin ends.
-const PLATE: [f32; 2] = [0.25, 0.12];
-const REACH: [f32; 2] = [1.6, 1.4];
+/// For the upper and the lower lid, in half-widths of the eye along the skin: how much of it moves as one plate, how
+/// much further on the travel has halved, and where its pull on the skin ends.
+const PLATE: [f32; 2] = [0.2, 0.16];
+const HALVED: [f32; 2] = [0.26, 0.45];
+const REACH: f32 = 1.4;
+
+/// Skin further off the eyeball than this, in half-widths of the eye, is brow or cheek and no longer lid.
+const THICKNESS: f32 = 0.25;
 
 /// Shut lids overlap by this angle, about 0.15 mm, so that no sliver of eye shows between their facets.
 const OVERLAP: f32 = 0.011;
@@ -31,23 +35,59 @@ impl Clay<'_> {
         for (lids, eye) in features.lids.iter().zip(&features.eyes) {
             let gaps = gaps(lids, eye, &self.now, OVERLAP);
             self.swing(lids, eye, &gaps, [(1.0 - lower) * amount, lower * amount]);
+            self.flatten_margins(lids, eye, amount);
+        }
+    }
+
+    /// A margin has thickness, and its front may lead its edge. This turns back what does, so shut lids lie face to
+    /// face and neither comes through the other.
+    fn flatten_margins(&mut self, lids: &Opening, eye: &Eyeball, amount: f32) {
+        /// Radians over which the flattening sets in.
+        const SOFTNESS: f32 = 0.03;
+
+        let edges = lids.edges(&self.now);
+        for point in self.bench.head.skin.used().filter(|&point| !lids.inside[point] && lids.distance[point] > 0.0) {
+            let up = 2.0 * lids.upper_share(point) - 1.0;
+            let weight = up * amount * fall(PLATE[0], 3.0 * PLATE[0], lids.distance[point] / lids.half_width);
+            let (offset, edge) = (self.now[point] - eye.centre, edges.at(usize::from(up < 0.0), lids.across[point]));
+            let lead = (lids.elevation(edge - eye.centre) - lids.elevation(offset)) * up.signum();
+            if weight != 0.0 && lead > -SOFTNESS {
+                let back = if lead < SOFTNESS { (lead + SOFTNESS).powi(2) / (4.0 * SOFTNESS) } else { lead };
+                self.now[point] = eye.centre + Quat::from_axis_angle(lids.axes[0], -back * weight) * offset;
+            }
         }
     }
 
     fn swing(&mut self, lids: &Opening, eye: &Eyeball, gaps: &Profile, shares: [f32; 2]) {
         let axis = lids.axes[0];
-        // A lid that opens keeps its distance from the eye.
-        let travel =
-            Profile::from_fn(|half, i| gaps.0[half][i] * Vec3::new(shares[half], shares[half].max(0.0) * SETTLE, 0.0));
-        for point in self.bench.head.skin.used().filter(|&point| lids.distance[point] < REACH[0] * lids.half_width) {
-            let [angle, outward, _] =
-                lids.spread(&travel, point, |half, at| fall(PLATE[half], REACH[half], at)).to_array();
+        let travel = Profile::from_fn(|half, station| {
+            // The distance is evened out along the lid, or each kink of the other lid would show as a ridge on this.
+            let across = Profile::across(station);
+            let outward = gaps.blurred(half, across, 0.3).y * (1.0 - across * across) * SETTLE;
+            // A lid that opens keeps its distance from the eye.
+            Vec3::new(gaps.0[half][station].x * shares[half], outward * shares[half].max(0.0), 0.0)
+        });
+        let falloff = |half: usize, at: f32| {
+            fall(PLATE[half], REACH, at) / (1.0 + ((at - PLATE[half]).max(0.0) / HALVED[half]).powi(2))
+        };
+        for point in self.bench.head.skin.used().filter(|&point| lids.distance[point] < REACH * lids.half_width) {
+            let [angle, outward, _] = lids.spread(&travel, point, falloff).to_array();
             if angle == 0.0 && outward == 0.0 {
                 continue;
             }
             let offset = self.now[point] - eye.centre;
             let turned = Quat::from_axis_angle(axis, -angle) * offset;
             let mut moved = turned + turned.reject_from_normalized(axis).normalize_or_zero() * outward;
+            // Skin that the lid draws after it slides down the slope of the socket and onto the eyeball. Turned at
+            // its own distance, it would fill the socket.
+            let drawn = -angle * (2.0 * lids.upper_share(point) - 1.0) * offset.reject_from_normalized(axis).length();
+            let height = (offset.length() - eye.reach.max(eye.radius)).max(0.0);
+            let slope = height * height / (height + THICKNESS * lids.half_width);
+            let way_down = (2.0 * drawn / lids.distance[point].max(PLATE[0] * lids.half_width)).max(-0.5);
+            moved -= moved.normalize_or_zero()
+                * slope
+                * (1.0 - (-way_down).exp())
+                * (1.0 - fall(0.0, 2.0 * PLATE[0], lids.distance[point] / lids.half_width));
             // No skin that was clear of the cornea sinks into its way.
             let least = offset.length().min(eye.reach * 1.02);
             if moved.length() < least {
