@@ -1,5 +1,7 @@
 //! How deep the lips have sunk into each other, measured in cross-sections from corner to corner.
 
+use std::ops::RangeInclusive;
+
 use glam::{Vec2, Vec3};
 
 use super::Opening;
@@ -37,6 +39,11 @@ impl Lips {
         Self { triangles, corners: [chain[0] as usize, chain[chain.len() - 1] as usize] }
     }
 
+    /// Every point that the sections read, some more than once.
+    pub fn points(&self) -> impl Iterator<Item = u32> {
+        self.triangles.iter().flatten().flatten().copied().chain(self.corners.map(|corner| corner as u32))
+    }
+
     /// How far a position lies between the posed corners, from -1 to 1.
     pub fn across(&self, points: &[Vec3], position: Vec3) -> f32 {
         let [from, to] = self.corners.map(|corner| points[corner].x);
@@ -60,21 +67,28 @@ impl Lips {
 }
 
 impl LipSection {
+    /// The heights that both lips reach: from the bottom of the upper to the top of the lower.
+    fn shared_heights(&self) -> RangeInclusive<f32> {
+        let [upper, lower] = self.lips.each_ref().map(|lip| lip.iter().flatten().map(|end| end.y));
+        upper.fold(f32::MAX, f32::min)..=lower.fold(f32::MIN, f32::max)
+    }
+
+    /// Whether the outlines of the two lips meet.
+    pub fn crosses(&self) -> bool {
+        let ([upper, lower], (bottom, top)) = (&self.lips, self.shared_heights().into_inner());
+        let high: Vec<Segment> = lower.iter().filter(|[a, b]| a.y.max(b.y) >= bottom).copied().collect();
+        upper.iter().filter(|[a, b]| a.y.min(b.y) <= top).any(|&a| high.iter().any(|&b| intersect(a, b)))
+    }
+
     /// How far the deepest point of either lip is inside the other. One lip tucked behind the other gives 0.
     pub fn depth(&self) -> f32 {
-        let [upper, lower] = &self.lips;
-        let top = lower.iter().flatten().map(|end| end.y).fold(f32::MIN, f32::max);
-        let bottom = upper.iter().flatten().map(|end| end.y).fold(f32::MAX, f32::min);
+        let ([upper, lower], shared) = (&self.lips, self.shared_heights());
         let sunk = |lip: &[Segment], other: &[Segment], towards: f32| {
-            let ends = lip.iter().map(|segment| segment[0]).filter(|end| (bottom..=top).contains(&end.y));
+            let ends = lip.iter().map(|segment| segment[0]).filter(|end| shared.contains(&end.y));
             let inside = ends.filter(|&end| winding(other, end, towards) != 0);
             inside.map(|end| other.iter().map(|&s| distance(s, end)).fold(f32::MAX, f32::min)).fold(0.0, f32::max)
         };
-        let crosses = |a: &Segment| a[0].y.min(a[1].y) <= top && lower.iter().any(|&b| intersect(*a, b));
-        if bottom > top || !upper.iter().any(crosses) {
-            return 0.0;
-        }
-        sunk(lower, upper, -1.0).max(sunk(upper, lower, 1.0))
+        if self.crosses() { sunk(lower, upper, -1.0).max(sunk(upper, lower, 1.0)) } else { 0.0 }
     }
 }
 

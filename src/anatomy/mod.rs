@@ -17,7 +17,7 @@ use rayon::prelude::*;
 pub(crate) use eyeball::Eyeball;
 pub(crate) use followers::bind_followers;
 pub(crate) use frame::{find_axes, find_unit};
-pub(crate) use lips::Lips;
+pub(crate) use lips::{LipSection, Lips};
 pub(crate) use opening::{Opening, Profile, STATIONS};
 pub(crate) use teeth::upper_teeth;
 
