@@ -24,7 +24,8 @@ impl Planes {
             let levels = corners.map(|corner| corner.dot(self.normal) / self.spacing);
             let (low, high) = (levels[0].min(levels[1]).min(levels[2]), levels[0].max(levels[1]).max(levels[2]));
             // A corner on a plane counts as above it, so each cut triangle has one rising and one falling edge.
-            let (first, end) = ((low.floor() + 1.0) as usize, (high.floor() + 1.0) as usize);
+            let [first, end] =
+                [low, high].map(|level| if level < 0.0 { 0 } else { (level as usize).saturating_add(1) });
             for (plane, section) in sections.iter_mut().enumerate().take(end).skip(first) {
                 let mut segment = [Vec2::ZERO; 2];
                 for (a, b) in [(0, 1), (1, 2), (2, 0)] {
