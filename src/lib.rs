@@ -36,7 +36,11 @@ mod report;
 mod rig;
 mod spec;
 
+pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
 pub use eval::{BoneTransform, Evaluator, Frame};
-pub use project::{Input, Outcome, PoseOptions, Profile, SheetOptions, Summary, build, demo, inspect, pose, sheet};
+pub use project::{
+    CheckOptions, Input, Outcome, PoseOptions, Profile, ReportFormat, SheetOptions, Summary, Verdict, build, check,
+    demo, inspect, pose, sheet,
+};
 pub use rig::{Rig, Shading, View};

@@ -9,6 +9,7 @@ Examples:
   rigsmith demo
   rigsmith build demo/ada.toml -o ada.glb
   rigsmith sheet demo/ada.toml --sheet shapes -o shapes.png
+  rigsmith check demo/ada.toml
   rigsmith pose demo/ada.toml --pose happy --look 15,0 -o happy.png
 
 An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB or OBJ model.
@@ -30,6 +31,8 @@ pub enum Command {
     Build(Build),
     /// Draw a labelled grid of expressions
     Sheet(Sheet),
+    /// Search for lips and lids that cross, teeth and eyeballs through skin, and blinks that stay open
+    Check(Check),
     /// Write one pose as a static model or a picture
     Pose(Pose),
     /// Describe a rig: its mesh, bones, controls, poses and sheets
@@ -68,6 +71,24 @@ pub struct Sheet {
     pub sheet: Option<String>,
     #[command(flatten)]
     pub picture: Picture,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Rig files or built GLBs
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// How to tell the verdict
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Write the verdict to a file, in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    pub strict: bool,
     #[command(flatten)]
     pub loading: Loading,
 }

@@ -10,8 +10,10 @@ use std::str::FromStr;
 
 use args::{Arguments, Command, Format, Loading};
 use clap::Parser;
-use rigsmith::{Error, Input, Outcome, PoseOptions, SheetOptions};
+use rigsmith::{CheckOptions, Error, Input, Outcome, PoseOptions, Report, ReportFormat, SheetOptions, Verdict};
 
+/// The check found a fault.
+const FAULT: u8 = 1;
 /// The input or the call is wrong. Clap exits with the same.
 const WRONG_CALL: u8 = 2;
 
@@ -43,9 +45,9 @@ pub fn run() -> ExitCode {
 fn execute(command: Command) -> Result<Reply, Error> {
     Ok(match command {
         Command::Demo(args) => {
-            let mut reply = wrote(rigsmith::demo(&args.folder)?);
-            reply.text += &next_steps(&args.folder);
-            reply
+            let outcome = rigsmith::demo(&args.folder)?;
+            let (verdict, code) = (outcome.value.to_string(), exit_code(&outcome.value, false));
+            Reply { text: format!("{}\n{verdict}{}", wrote(outcome).text, next_steps(&args.folder)), code }
         }
         Command::Build(args) => wrote(rigsmith::build(&args.loading.inputs(&args.inputs)?, args.output)?),
         Command::Sheet(args) => {
@@ -55,6 +57,18 @@ fn execute(command: Command) -> Result<Reply, Error> {
             options.views = words(&args.picture.view)?;
             options.shading = words(&args.picture.shading)?.pop();
             wrote(rigsmith::sheet(&args.loading.inputs(&args.inputs)?, args.output, &options)?)
+        }
+        Command::Check(args) => {
+            let mut options = CheckOptions::default();
+            options.output = args.output;
+            options.format = match args.format {
+                Format::Text => ReportFormat::Text,
+                Format::Json => ReportFormat::Json,
+            };
+            let outcome = rigsmith::check(&args.loading.inputs(&args.inputs)?, &options)?;
+            let (verdict, code) = (outcome.value.tell(options.format), exit_code(&outcome.value, args.strict));
+            let files = wrote(outcome).text;
+            Reply { text: if options.output.is_some() { files } else { verdict }, code }
         }
         Command::Pose(args) => {
             let mut options = PoseOptions::default();
@@ -77,6 +91,11 @@ fn execute(command: Command) -> Result<Reply, Error> {
             Reply { text, code: 0 }
         }
     })
+}
+
+fn exit_code(verdict: &Verdict, strict: bool) -> u8 {
+    let fails = |report: &Report| report.has_errors() || (strict && report.has_warnings());
+    if verdict.reports().iter().any(fails) { FAULT } else { 0 }
 }
 
 fn next_steps(folder: &Path) -> String {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::input::Job;
-use super::{Input, Outcome, SheetOptions, build, output, sheet};
+use super::{Input, Outcome, SheetOptions, Verdict, build, output, sheet};
 use crate::diag::{Diagnostic, Result};
 
 struct Sample {
@@ -23,7 +23,7 @@ const SAMPLES: [Sample; 3] = [
     Sample { name: "cleo", rig: include_bytes!("../../rigs/cleo.toml"), mesh: include_bytes!("../../rigs/cleo.glb") },
 ];
 
-/// Writes the sample project to `folder`, and builds and draws it into `folder/out`.
+/// Writes the sample project to `folder`, builds and draws it into `folder/out`, and checks it.
 ///
 /// The project is three heads, `ada`, `bruno` and `cleo`, each a `.glb` and a `.toml`. Any of these that is there
 /// already is used as it is, so that a second run shows the user's edits.
@@ -36,7 +36,7 @@ const SAMPLES: [Sample; 3] = [
 ///
 /// # Errors
 /// If a file cannot be written, or one that the user has edited has a mistake in it.
-pub fn demo(folder: impl AsRef<Path>) -> Result<Outcome> {
+pub fn demo(folder: impl AsRef<Path>) -> Result<Outcome<Verdict>> {
     let folder = folder.as_ref();
     let unpacked = unpack(folder)?;
     let inputs = SAMPLES.map(|sample| Input::new(folder.join(format!("{}.toml", sample.name))));
@@ -48,7 +48,8 @@ pub fn demo(folder: impl AsRef<Path>) -> Result<Outcome> {
     files.push((out.join(format!("{}.png", SAMPLES[0].name)), sheet::draw(&inputs[..1], &job.rigs[..1], &options)?));
     files.push((out.join("cast.png"), sheet::draw(&inputs, &job.rigs, &options)?));
 
-    let mut outcome = job.finish((), files)?;
+    let verdict = Verdict::of(&inputs, &job.rigs);
+    let mut outcome = job.finish(verdict, files)?;
     outcome.written.splice(..0, unpacked.written);
     outcome.warnings.splice(..0, unpacked.warnings);
     Ok(outcome)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::build::{self, Plan, SculptFile};
+use crate::check::RULES;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::import;
 use crate::rig::Rig;
@@ -42,11 +43,19 @@ fn compile(spec: &Spec, mesh: Option<&Path>) -> Result<Loaded> {
     };
     // Mistakes in the text and files that cannot be read are told together.
     let (plan, sculpts) = (Plan::new(spec), read_sculpts(spec));
-    let errors = [plan.as_ref().err(), source.as_ref().err(), sculpts.as_ref().err()];
+    let rules = check_waived_rules(spec);
+    let errors = [plan.as_ref().err(), rules.as_ref().err(), source.as_ref().err(), sculpts.as_ref().err()];
     Error::from_all(errors.into_iter().flatten().flat_map(Error::diagnostics).cloned().collect())?;
     let (plan, mut source, (sculpts, sculpt_files)) = (plan?, source?, sculpts?);
     let rig = build::compile(&plan, &source.rig, &sculpts, &mut source.warnings)?;
     Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
+}
+
+/// A misspelt rule would waive nothing, and say nothing of it.
+fn check_waived_rules(spec: &Spec) -> Result<()> {
+    let known = RULES.map(|rule| rule.name);
+    let unknown = spec.check.allow.iter().map(|waiver| &waiver.rule).filter(|rule| !known.contains(&rule.as_str()));
+    Error::from_all(unknown.map(|rule| Diagnostic::unknown("rule", rule, known).at(&rule.span)).collect())
 }
 
 /// The sculpts by path, and every file that reading them took.

@@ -1,6 +1,7 @@
 //! The library's front door: one function per command.
 
 mod build;
+mod check;
 mod demo;
 mod input;
 mod inspect;
@@ -13,6 +14,7 @@ mod words;
 use std::path::PathBuf;
 
 pub use build::build;
+pub use check::{CheckOptions, ReportFormat, Verdict, check};
 pub use demo::demo;
 pub use input::{Input, Profile};
 pub use inspect::{Summary, inspect};

@@ -1,1 +1,9 @@
-//! Findings as text and as JSON.
+//! The reports of a check, as text for a person and as JSON for a program.
+//!
+//! Each takes the name of every input with what was found in it.
+
+mod json;
+mod text;
+
+pub(crate) use json::json;
+pub(crate) use text::text;

@@ -1,0 +1,105 @@
+//! Turns the poses that fail into findings: one for each cause, with the fewest controls.
+
+use std::collections::BTreeSet;
+
+use super::moves::{self, Setting, Trial};
+use super::search::{Measured, Probe, Search};
+use super::{Finding, Waived, waivers};
+
+/// The way from rest to a fault is read at this many steps, to find where it starts.
+const ONSET_STEPS: u8 = 20;
+
+/// The controls that a pose moves, and whether each goes up. The sides of one thing count as the same control.
+type Cause = BTreeSet<(usize, bool)>;
+
+/// The findings, and those that are waived.
+pub(super) fn tell(search: &Search<'_>, faults: Vec<Measured>) -> (Vec<Finding>, Vec<Waived>) {
+    let (logic, mut probe) = (&search.rig.logic, search.probe());
+    let groups = moves::groups(logic);
+    let family = |control: usize| {
+        groups.iter().filter(|group| group.contains(&control)).flatten().fold(control, |least, &c| least.min(c))
+    };
+    let mut candidates: Vec<(Cause, Measured, Option<&str>)> = Vec::new();
+    for fault in faults {
+        let fault = if fault.trial.named.is_some() { shrink(search, &mut probe, fault) } else { fault };
+        let moved = fault.trial.settings.iter().flat_map(|s| s.controls.iter().map(|&c| (family(c), s.value > 0.0)));
+        let gaze = fault.trial.named.filter(|_| fault.trial.with_gaze).map(|pose| (logic.controls.len() + pose, true));
+        let waiver = waivers::find(logic, search.rule.name, &fault.trial, &probe.drive(&fault.trial).state);
+        candidates.push((moved.chain(gaze).collect(), fault, waiver.map(|waiver| waiver.why.as_str())));
+    }
+    candidates.sort_by(|(a, Measured { reading: first, .. }, _), (b, Measured { reading: second, .. }, _)| {
+        (a.len(), !first.shows).cmp(&(b.len(), !second.shows)).then(second.value.total_cmp(&first.value))
+    });
+
+    let mut kept: Vec<(Cause, Measured, Option<&str>)> = Vec::new();
+    for (cause, fault, why) in candidates {
+        // More controls are news only if they make a hidden fault show, or add a whole fault's worth to it.
+        let explains = |(known, told, told_why): &(Cause, Measured, Option<&str>)| {
+            // Readings leave out what is wrong at rest, so that explains none of them.
+            let is_rest = known.is_empty() && search.gauge.held().is_none();
+            let as_bad = (told.reading.shows && !fault.reading.shows)
+                || (told.reading.shows == fault.reading.shows
+                    && fault.reading.value <= told.reading.value + search.rule.limit);
+            !is_rest && known.is_subset(&cause) && as_bad && (told_why.is_none() || why.is_some())
+        };
+        if !kept.iter().any(explains) {
+            kept.push((cause, fault, why));
+        }
+    }
+
+    let (mut findings, mut waived) = (Vec::new(), Vec::new());
+    for (_, fault, why) in kept {
+        let finding = finding(search, &mut probe, &fault);
+        match why {
+            Some(why) => waived.push(Waived { finding, why: why.into() }),
+            None => findings.push(finding),
+        }
+    }
+    (findings, waived)
+}
+
+/// Takes away one part of a pose after another, for as long as it still fails, and shows if it did.
+fn shrink(search: &Search<'_>, probe: &mut Probe<'_>, mut fault: Measured) -> Measured {
+    loop {
+        let mut smaller = vec![fault.trial.clone(); fault.trial.settings.len()];
+        smaller.iter_mut().enumerate().for_each(|(index, trial)| drop(trial.settings.remove(index)));
+        smaller.extend(fault.trial.with_gaze.then(|| Trial { with_gaze: false, ..fault.trial.clone() }));
+        let measured = smaller.into_iter().map(|trial| probe.measure(trial));
+        let failing = measured.filter(|m| search.fails(&m.reading) && m.reading.shows >= fault.reading.shows);
+        match failing.reduce(|a, b| if b.reading.is_worse_than(&a.reading) { b } else { a }) {
+            Some(worst) => fault = worst,
+            None => return fault,
+        }
+    }
+}
+
+fn finding(search: &Search<'_>, probe: &mut Probe<'_>, Measured { trial, reading }: &Measured) -> Finding {
+    let (logic, rule) = (&search.rig.logic, search.rule);
+    let mut on_the_way = (1..ONSET_STEPS).map(|step| {
+        let share = f32::from(step) / f32::from(ONSET_STEPS);
+        Trial { settings: trial.settings.iter().map(|setting| setting.scaled(share)).collect(), ..*trial }
+    });
+    let onset = on_the_way.find(|earlier| search.fails(&probe.measure(earlier.clone()).reading));
+    let named = |trial: &Trial| {
+        let held = search.gauge.held().map(|control| Setting { controls: vec![control], value: 1.0 });
+        let settings = trial.settings.iter().chain(&held);
+        settings.flat_map(|s| s.names(logic).into_iter().map(|name| (name.clone(), s.value))).collect()
+    };
+    // Rounded up, so that a value over the limit never reads as equal to it.
+    let value = ((reading.value * 100.0).round() / 100.0).max(rule.limit + 0.01);
+    let digits = if value < rule.limit + 0.1 { 2 } else { 1 };
+    let amount = format!("{value:.digits$}{}{}", if rule.unit == "%" { "" } else { " " }, rule.unit);
+    Finding {
+        rule: rule.name,
+        is_error: reading.shows,
+        message: search.gauge.describe(reading, &amount),
+        help: rule.help,
+        pose: named(trial),
+        onset: named(onset.as_ref().unwrap_or(trial)),
+        named_pose: trial.named.and_then(|index| logic.poses.get_index(index)).map(|(name, _)| name.clone()),
+        with_gaze: trial.with_gaze,
+        value,
+        limit: rule.limit,
+        unit: rule.unit,
+    }
+}

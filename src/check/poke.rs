@@ -1,0 +1,189 @@
+//! How far a solid inside the head has come out through the skin, where that can be seen.
+//!
+//! Spots on the outer skin are tested for being inside the solid, by a ray away from its centre. So teeth that are
+//! merely in front of a lip, or that touch only its lining, count for nothing.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::gauge::{Driven, Meter, Reading};
+use super::subject::Subject;
+use super::tree::{Bounds, Fitted, Tree};
+use super::zone::{Patch, Zone};
+use crate::mesh::Anchor;
+use crate::rig::Role;
+
+/// The spots on a large triangle are about this far apart: less than the tip of a tooth is wide.
+const SPACING_MM: f32 = 1.5;
+/// The most spots along one edge, which bounds the work on a triangle of any size.
+const MOST_SPOTS: f32 = 12.0;
+/// Skin counts if the cosine between its normal and the way out is over this. The margin of a lid and the top of a
+/// lip stand edge on: the cornea or a tooth that sinks into them looks like contact.
+const FACING: f32 = 0.5;
+/// A depth that only a spot away from the crossing could beat, so that every spot is then tested.
+const DEEP_MM: f32 = 0.2;
+/// The yaw and pitch in degrees of the directions that a face is seen from.
+const VIEWS: [(f32, f32); 7] =
+    [(0.0, 0.0), (40.0, 0.0), (-40.0, 0.0), (80.0, 0.0), (-80.0, 0.0), (0.0, 30.0), (0.0, -45.0)];
+
+pub(super) struct Poke {
+    /// The solid, the outer skin, and the lining of the mouth and the sockets.
+    bodies: [Body; 3],
+    /// The bone that carries the solid's centre, and the centre. Without one it is the middle of the bounds.
+    pivot: Option<(usize, Vec3)>,
+    spots: Vec<Anchor>,
+    /// For each triangle of the outer skin, its first spot, and then the number of spots.
+    first_spots: Vec<usize>,
+    /// For each spot, how deep in the solid it is seen to be at rest.
+    rest_depths: Vec<f32>,
+    pub at_rest: Reading,
+    roles: Vec<Role>,
+    views: [Vec3; VIEWS.len()],
+    mm: f32,
+}
+
+struct Body {
+    tree: Tree,
+    zone: Zone,
+}
+
+/// The bodies in one pose.
+struct Scene<'a> {
+    solid: Fitted<'a>,
+    skin: Fitted<'a>,
+    lining: Fitted<'a>,
+    centre: Vec3,
+    /// No point of the solid is further from the centre.
+    radius: f32,
+}
+
+impl Poke {
+    pub fn new(subject: &Subject<'_>, [solid, skin]: [Vec<[u32; 3]>; 2], pivot: Option<(usize, Vec3)>) -> Self {
+        let points = subject.points();
+        let (outer, lining) = skin.into_iter().partition(|triangle| subject.is_outer(triangle));
+        let body = |triangles: Vec<_>| Body { zone: Zone::of(subject, &triangles), tree: Tree::new(points, triangles) };
+        let bodies = [solid, outer, lining].map(body);
+        let (mut spots, mut first_spots) = (Vec::new(), vec![0]);
+        for &triangle in &bodies[1].tree.triangles {
+            spots.extend(spread(points, triangle, SPACING_MM * subject.mm));
+            first_spots.push(spots.len());
+        }
+        let mut poke = Self {
+            rest_depths: vec![0.0; spots.len()],
+            at_rest: Reading::default(),
+            roles: subject.head.roles.clone(),
+            views: VIEWS.map(|(yaw, pitch)| Vec3::Z.rotate_x(-pitch.to_radians()).rotate_y(yaw.to_radians())),
+            mm: subject.mm,
+            bodies,
+            pivot,
+            spots,
+            first_spots,
+        };
+        let mut bounds: [Vec<Bounds>; 3] = Default::default();
+        poke.bodies.iter().zip(&mut bounds).for_each(|(body, bounds)| body.tree.fit(points, bounds));
+        let centre = pivot.map_or_else(|| middle(&bounds[0]), |(_, centre)| centre);
+        let scene = poke.scene([points; 3], &bounds, centre, f32::INFINITY);
+        let at_rest = poke.deepest(&scene, 0..poke.spots.len(), Reading::default());
+        let depths = poke.spots.iter().map(|spot| poke.seen_depth(&scene, spot, 0.0).map_or(0.0, |seen| seen.value));
+        (poke.rest_depths, poke.at_rest) = (depths.collect(), at_rest);
+        poke
+    }
+
+    pub fn zones(&self) -> Vec<&Zone> {
+        self.bodies.iter().map(|body| &body.zone).collect()
+    }
+
+    pub fn meter(&self) -> Meter<'_> {
+        let (mut patches, mut bounds): ([Patch; 3], [Vec<Bounds>; 3]) = Default::default();
+        let (mut centre, mut radius) = (Vec3::ZERO, f32::INFINITY);
+        Box::new(move |driven: &Driven| {
+            let [solid_moved, ..] = [0, 1, 2].map(|i| {
+                let moved = self.bodies[i].zone.pose(driven, &mut patches[i]);
+                if moved {
+                    self.bodies[i].tree.fit(&patches[i].points, &mut bounds[i]);
+                }
+                moved
+            });
+            match self.pivot.map(|(bone, at)| driven.matrices[bone].transform_point3(at)) {
+                Some(pivot) if solid_moved || pivot != centre => {
+                    let squares = self.bodies[0].zone.points().map(|p| patches[0].points[p].distance_squared(pivot));
+                    (centre, radius) = (pivot, squares.fold(0.0, f32::max).sqrt());
+                }
+                Some(_) => {}
+                None => centre = middle(&bounds[0]),
+            }
+            let scene = self.scene(patches.each_ref().map(|patch| &patch.points[..]), &bounds, centre, radius);
+            let mut worst = Reading::default();
+            scene.skin.near(&scene.solid, |near| {
+                worst = self.deepest(&scene, self.first_spots[near.start]..self.first_spots[near.end], worst);
+            });
+            if worst.value > DEEP_MM { self.deepest(&scene, 0..self.spots.len(), worst) } else { worst }
+        })
+    }
+
+    fn scene<'a>(
+        &'a self,
+        points: [&'a [Vec3]; 3],
+        bounds: &'a [Vec<Bounds>; 3],
+        centre: Vec3,
+        radius: f32,
+    ) -> Scene<'a> {
+        let [solid, skin, lining] =
+            [0, 1, 2].map(|i| Fitted { tree: &self.bodies[i].tree, points: points[i], bounds: &bounds[i] });
+        Scene { solid, skin, lining, centre, radius }
+    }
+
+    /// The deepest of some spots beyond its depth at rest, or `worst` if that is deeper.
+    fn deepest(&self, scene: &Scene<'_>, spots: Range<usize>, worst: Reading) -> Reading {
+        spots.fold(worst, |worst, spot| {
+            let at_rest = self.rest_depths[spot];
+            let seen = self.seen_depth(scene, &self.spots[spot], at_rest + worst.value);
+            seen.map_or(worst, |seen| Reading { value: seen.value - at_rest, ..seen })
+        })
+    }
+
+    /// How far the solid stands out over a spot, if that is more than `least_mm` and it can be seen there.
+    fn seen_depth(&self, scene: &Scene<'_>, spot: &Anchor, least_mm: f32) -> Option<Reading> {
+        let at = spot.read(scene.skin.points);
+        let (outward, distance) = (at - scene.centre).normalize_and_length();
+        if scene.radius - distance <= least_mm * self.mm {
+            return None;
+        }
+        let [a, b, c] = spot.points.map(|point| scene.skin.points[point as usize]);
+        let normal = (b - a).cross(c - a).try_normalize().filter(|normal| normal.dot(outward) > FACING)?;
+        // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
+        let (mut winding, mut last_exit) = (0, (0.0, 0));
+        scene.solid.cast(at, outward, |hit| {
+            winding += if hit.leaves { 1 } else { -1 };
+            if hit.leaves && hit.distance > last_exit.0 {
+                last_exit = (hit.distance, hit.triangle[0]);
+            }
+            false
+        });
+        let value = last_exit.0 * normal.dot(outward) / self.mm;
+        let hides = |skin: &Fitted<'_>, view: Vec3| skin.cast(at + outward * last_exit.0, view, |_| true);
+        let is_seen = |&view: &Vec3| view.dot(normal) > 0.0 && !hides(&scene.skin, view) && !hides(&scene.lining, view);
+        let part = self.roles[last_exit.1 as usize].name();
+        (winding > 0 && value > least_mm && self.views.iter().any(is_seen)).then_some(Reading {
+            value,
+            shows: true,
+            part,
+        })
+    }
+}
+
+fn middle(bounds: &[Bounds]) -> Vec3 {
+    bounds.first().map_or(Vec3::ZERO, |all| all.low.midpoint(all.high).into())
+}
+
+/// Spots that cover a triangle evenly, about `spacing` apart.
+fn spread(points: &[Vec3], triangle: [u32; 3], spacing: f32) -> impl Iterator<Item = Anchor> {
+    let [a, b, c] = triangle.map(|point| points[point as usize]);
+    let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+    let rows = ((longest / spacing).round().min(MOST_SPOTS) as u8).max(1);
+    (0..rows).flat_map(move |i| (0..rows - i).map(move |j| [i, j, rows - 1 - i - j])).map(move |place| Anchor {
+        points: triangle,
+        shares: place.map(|steps| (f32::from(steps) + 1.0 / 3.0) / f32::from(rows)),
+    })
+}

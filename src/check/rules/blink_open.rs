@@ -1,0 +1,98 @@
+//! `blink-open`: some of the eyeball can still be seen with the blink at 1.
+//!
+//! It is judged by sight and not by the lids' edges, which are what the build used to close them.
+
+use glam::Vec3;
+
+use super::{Gauges, Rule};
+use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::skyline::Skyline;
+use crate::check::subject::{SIDES, Subject};
+use crate::check::zone::{Patch, Zone};
+use crate::mesh::Planes;
+
+pub(super) const RULE: Rule = Rule {
+    name: "blink-open",
+    // Of what is seen at rest: a slit about 0.1 mm high from corner to corner.
+    limit: 1.0,
+    unit: "%",
+    help: "end the blink, or a corrective for the mix, with `{ close_lids = {} }`; or fade the other control in [limits]",
+    gauges,
+};
+
+/// Degrees above the front. A lid that hangs in front of the other hides the gap from some of them only.
+const PITCHES: [f32; 3] = [0.0, 15.0, -15.0];
+/// Across and up the eyeball: about 1 mm and 0.05 mm, since what is left open is a level slit.
+const SECTIONS: usize = 25;
+const ROWS: usize = 512;
+
+struct BlinkOpen {
+    side: usize,
+    blink: usize,
+    /// The eyeball, then the skin.
+    triangles: [Vec<[u32; 3]>; 2],
+    zone: Zone,
+    planes: Planes,
+    radius: f32,
+    at_rest: [usize; PITCHES.len()],
+}
+
+fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+    let gauge = |side: usize| {
+        let blink = subject.rig.logic.check.blink[side];
+        let blink = blink.ok_or_else(|| match subject.rig.logic.check.blink {
+            [None, None] => "the rig has no blink: `blink = \"NAME\"` under [check] names its control".into(),
+            _ => format!("the rig has no blink for the {} eye", SIDES[side]),
+        })?;
+        let (eye, triangles) = (&subject.face.eyes[side], subject.eye(side)?);
+        let spacing = 2.0 * eye.radius / SECTIONS as f32;
+        let origin = eye.centre - Vec3::X * (eye.radius - 0.5 * spacing);
+        let planes = Planes { origin, normal: Vec3::X, spacing, count: SECTIONS, axes: [Vec3::Z, Vec3::Y] };
+        let zone = Zone::of(subject, &triangles.concat());
+        let mut gauge = BlinkOpen { side, blink, triangles, zone, planes, radius: eye.radius, at_rest: [0; 3] };
+        gauge.at_rest = gauge.seen(subject.points(), &mut Skyline::new(ROWS));
+        if gauge.at_rest.contains(&0) {
+            return Err(format!("the {} eye is shut at rest", SIDES[side]));
+        }
+        Ok(Box::new(gauge) as _)
+    };
+    vec![gauge(0), gauge(1)]
+}
+
+impl BlinkOpen {
+    /// For each pitch, how many pixels show the eyeball.
+    fn seen(&self, points: &[Vec3], skyline: &mut Skyline) -> [usize; PITCHES.len()] {
+        let [ball, skin] = self.triangles.each_ref().map(|triangles| self.planes.cut(points, triangles));
+        PITCHES.map(|pitch| {
+            let pixels = ball.iter().zip(&skin).map(|(ball, skin)| {
+                skyline.draw([ball, skin], -self.radius..self.radius, pitch.to_radians());
+                skyline.rows_of(0)
+            });
+            pixels.sum()
+        })
+    }
+}
+
+impl Gauge for BlinkOpen {
+    fn zones(&self) -> Vec<&Zone> {
+        vec![&self.zone]
+    }
+
+    fn held(&self) -> Option<usize> {
+        Some(self.blink)
+    }
+
+    fn meter(&self) -> Meter<'_> {
+        let (mut patch, mut skyline) = (Patch::default(), Skyline::new(ROWS));
+        Box::new(move |driven| {
+            self.zone.pose(driven, &mut patch);
+            let seen = self.seen(&patch.points, &mut skyline).into_iter().zip(self.at_rest);
+            let value = seen.map(|(now, at_rest)| 100.0 * now as f32 / at_rest as f32).fold(0.0, f32::max);
+            Reading { value, shows: true, part: "" }
+        })
+    }
+
+    fn describe(&self, _: &Reading, amount: &str) -> String {
+        format!("the blink leaves {amount} of the {} eye in view", SIDES[self.side])
+    }
+}

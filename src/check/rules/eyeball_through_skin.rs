@@ -1,0 +1,50 @@
+//! `eyeball-through-skin`: an eyeball comes out through a lid or the skin round it.
+//!
+//! A morph moves a lid along a chord, so a blink that is right at both ends cuts through the cornea halfway.
+
+use super::{Gauges, Rule};
+use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::poke::Poke;
+use crate::check::subject::{SIDES, Subject};
+use crate::check::zone::Zone;
+
+pub(super) const RULE: Rule = Rule {
+    name: "eyeball-through-skin",
+    // An eyeball is so round that this much of it is a patch some 5 mm wide.
+    limit: 0.3,
+    unit: "mm",
+    help: "give the lid's shape `in_betweens`, so that it goes round the eyeball, or give the mix a corrective",
+    gauges,
+};
+
+struct EyeballThroughSkin {
+    side: usize,
+    poke: Poke,
+}
+
+fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+    let gauge = |side: usize| {
+        let eye = &subject.face.eyes[side];
+        let poke = Poke::new(subject, subject.eye(side)?, Some((eye.bone, eye.centre)));
+        Ok(Box::new(EyeballThroughSkin { side, poke }) as _)
+    };
+    vec![gauge(0), gauge(1)]
+}
+
+impl Gauge for EyeballThroughSkin {
+    fn zones(&self) -> Vec<&Zone> {
+        self.poke.zones()
+    }
+
+    fn meter(&self) -> Meter<'_> {
+        self.poke.meter()
+    }
+
+    fn at_rest(&self) -> Reading {
+        self.poke.at_rest
+    }
+
+    fn describe(&self, _: &Reading, amount: &str) -> String {
+        format!("the {} eyeball comes {amount} out through the skin", SIDES[self.side])
+    }
+}

@@ -1,0 +1,85 @@
+//! `lips-cross`: the lips sink into each other, or one comes out through the other.
+//!
+//! Two shapes that each bring the lips together do it twice when they are mixed. One lip tucked behind the other is
+//! no fault.
+
+use super::{Gauges, Rule};
+use crate::anatomy::{LipSection, Lips, Opening, STATIONS};
+use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::skyline::Skyline;
+use crate::check::subject::Subject;
+use crate::check::zone::{Patch, Zone};
+
+pub(super) const RULE: Rule = Rule {
+    name: "lips-cross",
+    // Real lips flatten against each other by about this much, which a mesh can only show by overlapping.
+    limit: 1.0,
+    unit: "mm",
+    help: "end the shape, or a corrective for the mix, with `{ part_lips = {} }`; or keep the controls apart in [limits]",
+    gauges,
+};
+
+/// A strip of one lip this high that is seen through the other is a line that the eye catches.
+const SHOWING_MM: f32 = 0.5;
+/// Edges that have passed each other by the height of a lip's red have swallowed it, which shows with no such strip.
+const SWALLOWED_MM: f32 = 10.0;
+const ROWS: usize = 128;
+
+struct LipsCross<'a> {
+    lips: Lips,
+    mouth: &'a Opening,
+    zone: Zone,
+    /// For each section, its [`sunk_and_emerged`] at rest.
+    at_rest: Vec<[f32; 2]>,
+    mm: f32,
+}
+
+fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+    let (mouth, lips) = (&subject.mouth, Lips::new(&subject.head.skin, &subject.mouth));
+    let sections = lips.sections(subject.points());
+    if sections.iter().all(|section| section.lips.iter().any(Vec::is_empty)) {
+        return vec![Err("the mesh is too coarse round the mouth to have lips".into())];
+    }
+    let zone = Zone::new(subject, lips.points().chain(mouth.chains.concat()));
+    let at_rest = sections.iter().map(|section| sunk_and_emerged(section, &mut Skyline::new(ROWS))).collect();
+    vec![Ok(Box::new(LipsCross { lips, mouth, zone, at_rest, mm: subject.mm }))]
+}
+
+/// How deep one lip is in the other, and how much of it has come out on the far side. Thin lips that pass right
+/// through each other have little of the first.
+fn sunk_and_emerged(section: &LipSection, skyline: &mut Skyline) -> [f32; 2] {
+    let [upper, lower] = &section.lips;
+    if section.crosses() { [section.depth(), skyline.misordered([upper, lower])] } else { [0.0; 2] }
+}
+
+impl Gauge for LipsCross<'_> {
+    fn zones(&self) -> Vec<&Zone> {
+        vec![&self.zone]
+    }
+
+    fn meter(&self) -> Meter<'_> {
+        let (mut patch, mut skyline) = (Patch::default(), Skyline::new(ROWS));
+        Box::new(move |driven| {
+            self.zone.pose(driven, &mut patch);
+            let mut worst = [0.0_f32; 2];
+            for (section, at_rest) in self.lips.sections(&patch.points).iter().zip(&self.at_rest) {
+                let now = sunk_and_emerged(section, &mut skyline);
+                worst = [0, 1].map(|i| worst[i].max((now[i] - at_rest[i]) / self.mm));
+            }
+            let [sunk, emerged] = worst;
+            let swallowed = || {
+                let [upper, lower] = self.mouth.edges(&patch.points).0;
+                (0..STATIONS).any(|i| lower[i].y - upper[i].y > SWALLOWED_MM * self.mm)
+            };
+            let value = sunk.max(emerged);
+            Reading { value, shows: value > RULE.limit && (emerged > SHOWING_MM || swallowed()), part: "" }
+        })
+    }
+
+    fn describe(&self, reading: &Reading, amount: &str) -> String {
+        match reading.shows {
+            true => format!("the lips pass {amount} through each other"),
+            false => format!("the lips sink {amount} into each other"),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Matches a fault to the `allow` list of the rig's `[check]`.
+
+use super::moves::Trial;
+use crate::eval::State;
+use crate::rig::{Logic, Waiver};
+
+/// What a split adds to a shape's name for each piece.
+const PIECES: [&str; 7] = ["Left", "Right", "Upper", "Lower", "Inner", "Mid", "Outer"];
+
+/// The first waiver of `rule` all of whose names the pose uses. `state` is what the logic made of the pose.
+pub(super) fn find<'a>(logic: &'a Logic, rule: &str, trial: &Trial, state: &State) -> Option<&'a Waiver> {
+    let uses = |name: &String| {
+        let controls = logic.controls_named(name).unwrap_or_default();
+        controls.iter().any(|&control| state.controls[control] != 0.0)
+            || trial.named.is_some_and(|pose| logic.poses.get_index_of(name) == Some(pose))
+            || logic.shapes.iter().any(|shape| is_piece_of(&shape.name, name) && state.signals[shape.signal] != 0.0)
+    };
+    logic.check.allow.iter().find(|waiver| waiver.rule == rule && waiver.with.iter().all(uses))
+}
+
+/// Whether `piece` is `whole`, or what splitting it further gives: `rollUpperLeft` is a piece of `rollLeft`.
+fn is_piece_of(piece: &str, whole: &str) -> bool {
+    piece == whole
+        || PIECES.iter().any(|ending| {
+            let shorter = piece.strip_suffix(ending);
+            shorter.is_some_and(|shorter| is_piece_of(shorter, whole.strip_suffix(ending).unwrap_or(whole)))
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_split_shape_stands_for_its_pieces_and_no_other_shape() {
+        for whole in ["roll", "rollUpper", "rollLeft", "rollUpperLeft"] {
+            assert!(is_piece_of("rollUpperLeft", whole), "{whole}");
+        }
+        for (piece, whole) in [("rollUpperLeft", "rollRight"), ("smile_openLeft", "smile"), ("roll", "rollLeft")] {
+            assert!(!is_piece_of(piece, whole), "{piece} {whole}");
+        }
+    }
+}
