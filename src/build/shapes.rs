@@ -49,7 +49,8 @@ impl Maker<'_> {
         let (bench, spec) = (self.bench, &self.bench.plan.spec.shapes[plan.shape]);
         let shares = bench.shares(&spec.splits, spec.finish.feather * bench.length(spec.finish.measure));
         let is_posed = plan.on != Pose::default();
-        let (mut keys, mut deltas): (Vec<(f32, Vec<Vec3>)>, Vec<Vec<Deltas>>) = (Vec::new(), Vec::new());
+        let mut keys: Vec<(f32, Vec<Vec3>)> = Vec::new();
+        let mut deltas: Vec<Vec<Deltas>> = Vec::new();
         for (at, own) in self.keys(spec) {
             let inputs = Inputs::of(&rig.logic, &part_of(&super::in_metres(&plan.on, bench.head), at))?;
             let posed = is_posed.then(|| Stage::new(bench.head, rig, &inputs, false));
