@@ -9,6 +9,9 @@ use super::{Finding, Waived, waivers};
 /// The way from rest to a fault is read at this many steps, to find where it starts.
 const ONSET_STEPS: u8 = 20;
 
+/// A fault is told if it is this many times what its controls are already reported to do without each other.
+const NEWS: f32 = 2.0;
+
 /// The controls that a pose moves, and whether each goes up. The sides of one thing count as the same control.
 type Cause = BTreeSet<(usize, bool)>;
 
@@ -27,22 +30,22 @@ pub(super) fn tell(search: &Search<'_>, faults: Vec<Measured>) -> (Vec<Finding>,
         let waiver = waivers::find(logic, search.rule.name, &fault.trial, &probe.drive(&fault.trial).state);
         candidates.push((moved.chain(gaze).collect(), fault, waiver.map(|waiver| waiver.why.as_str())));
     }
-    candidates.sort_by(|(a, Measured { reading: first, .. }, _), (b, Measured { reading: second, .. }, _)| {
-        (a.len(), !first.shows).cmp(&(b.len(), !second.shows)).then(second.value.total_cmp(&first.value))
-    });
+    let rank = |cause: &Cause, fault: &Measured| (cause.len(), !fault.reading.shows, fault.trial.settings.len());
+    candidates
+        .sort_by(|a, b| rank(&a.0, &a.1).cmp(&rank(&b.0, &b.1)).then(b.1.reading.value.total_cmp(&a.1.reading.value)));
 
     let mut kept: Vec<(Cause, Measured, Option<&str>)> = Vec::new();
     for (cause, fault, why) in candidates {
-        // More controls are news only if they make a hidden fault show, or add a whole fault's worth to it.
-        let explains = |(known, told, told_why): &(Cause, Measured, Option<&str>)| {
+        let is_part = |(known, told, told_why): &&(Cause, Measured, Option<&str>)| {
             // Readings leave out what is wrong at rest, so that explains none of them.
             let is_rest = known.is_empty() && search.gauge.held().is_none();
-            let as_bad = (told.reading.shows && !fault.reading.shows)
-                || (told.reading.shows == fault.reading.shows
-                    && fault.reading.value <= told.reading.value + search.rule.limit);
-            !is_rest && known.is_subset(&cause) && as_bad && (told_why.is_none() || why.is_some())
+            let stands = told_why.is_none() || why.is_some();
+            !is_rest && stands && known.is_subset(&cause) && told.reading.shows >= fault.reading.shows
         };
-        if !kept.iter().any(explains) {
+        let parts = || kept.iter().filter(is_part).map(|(_, told, _)| told.reading);
+        let explained: f32 = parts().map(|reading| reading.value).sum();
+        let is_outranked = parts().any(|reading| reading.shows && !fault.reading.shows);
+        if !is_outranked && fault.reading.value > NEWS * explained {
             kept.push((cause, fault, why));
         }
     }
@@ -85,9 +88,9 @@ fn finding(search: &Search<'_>, probe: &mut Probe<'_>, Measured { trial, reading
         let settings = trial.settings.iter().chain(&held);
         settings.flat_map(|s| s.names(logic).into_iter().map(|name| (name.clone(), s.value))).collect()
     };
-    // Rounded up, so that a value over the limit never reads as equal to it.
-    let value = ((reading.value * 100.0).round() / 100.0).max(rule.limit + 0.01);
-    let digits = if value < rule.limit + 0.1 { 2 } else { 1 };
+    // A value over the limit never reads as equal to it.
+    let value = (reading.value * 100.0).round().max((rule.limit * 100.0).round() + 1.0) / 100.0;
+    let digits = if value < rule.limit.max(0.9) + 0.1 { 2 } else { 1 };
     let amount = format!("{value:.digits$}{}{}", if rule.unit == "%" { "" } else { " " }, rule.unit);
     Finding {
         rule: rule.name,

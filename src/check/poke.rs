@@ -18,11 +18,8 @@ use crate::rig::Role;
 const SPACING_MM: f32 = 1.5;
 /// The most spots along one edge, which bounds the work on a triangle of any size.
 const MOST_SPOTS: f32 = 12.0;
-/// Skin counts if the cosine between its normal and the way out is over this. The margin of a lid and the top of a
-/// lip stand edge on: the cornea or a tooth that sinks into them looks like contact.
-const FACING: f32 = 0.5;
 /// A depth that only a spot away from the crossing could beat, so that every spot is then tested.
-const DEEP_MM: f32 = 0.2;
+const DEEP_MM: f32 = 0.1;
 /// The yaw and pitch in degrees of the directions that a face is seen from.
 const VIEWS: [(f32, f32); 7] =
     [(0.0, 0.0), (40.0, 0.0), (-40.0, 0.0), (80.0, 0.0), (-80.0, 0.0), (0.0, 30.0), (0.0, -45.0)];
@@ -32,6 +29,9 @@ pub(super) struct Poke {
     bodies: [Body; 3],
     /// The bone that carries the solid's centre, and the centre. Without one it is the middle of the bounds.
     pivot: Option<(usize, Vec3)>,
+    /// Skin counts if the cosine between its normal and the way out is over this. A solid that sinks into skin which
+    /// stands edge on to it looks like contact.
+    facing: f32,
     spots: Vec<Anchor>,
     /// For each triangle of the outer skin, its first spot, and then the number of spots.
     first_spots: Vec<usize>,
@@ -59,7 +59,12 @@ struct Scene<'a> {
 }
 
 impl Poke {
-    pub fn new(subject: &Subject<'_>, [solid, skin]: [Vec<[u32; 3]>; 2], pivot: Option<(usize, Vec3)>) -> Self {
+    pub fn new(
+        subject: &Subject<'_>,
+        [solid, skin]: [Vec<[u32; 3]>; 2],
+        pivot: Option<(usize, Vec3)>,
+        facing: f32,
+    ) -> Self {
         let points = subject.points();
         let (outer, lining) = skin.into_iter().partition(|triangle| subject.is_outer(triangle));
         let body = |triangles: Vec<_>| Body { zone: Zone::of(subject, &triangles), tree: Tree::new(points, triangles) };
@@ -77,6 +82,7 @@ impl Poke {
             mm: subject.mm,
             bodies,
             pivot,
+            facing,
             spots,
             first_spots,
         };
@@ -145,13 +151,13 @@ impl Poke {
 
     /// How far the solid stands out over a spot, if that is more than `least_mm` and it can be seen there.
     fn seen_depth(&self, scene: &Scene<'_>, spot: &Anchor, least_mm: f32) -> Option<Reading> {
-        let at = spot.read(scene.skin.points);
-        let (outward, distance) = (at - scene.centre).normalize_and_length();
-        if scene.radius - distance <= least_mm * self.mm {
+        let [a, b, c] = [0, 1, 2].map(|corner| scene.skin.points[spot.points[corner] as usize]);
+        let at = a * spot.shares[0] + b * spot.shares[1] + c * spot.shares[2];
+        if at.distance_squared(scene.centre) >= (scene.radius - least_mm * self.mm).powi(2) {
             return None;
         }
-        let [a, b, c] = spot.points.map(|point| scene.skin.points[point as usize]);
-        let normal = (b - a).cross(c - a).try_normalize().filter(|normal| normal.dot(outward) > FACING)?;
+        let outward = (at - scene.centre).try_normalize()?;
+        let normal = (b - a).cross(c - a).try_normalize().filter(|normal| normal.dot(outward) > self.facing)?;
         // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
         let (mut winding, mut last_exit) = (0, (0.0, 0));
         scene.solid.cast(at, outward, |hit| {

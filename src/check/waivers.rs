@@ -19,12 +19,12 @@ pub(super) fn find<'a>(logic: &'a Logic, rule: &str, trial: &Trial, state: &Stat
 }
 
 /// Whether `piece` is `whole`, or what splitting it further gives: `rollUpperLeft` is a piece of `rollLeft`.
-fn is_piece_of(piece: &str, whole: &str) -> bool {
-    piece == whole
-        || PIECES.iter().any(|ending| {
-            let shorter = piece.strip_suffix(ending);
-            shorter.is_some_and(|shorter| is_piece_of(shorter, whole.strip_suffix(ending).unwrap_or(whole)))
-        })
+fn is_piece_of<'a>(mut piece: &'a str, mut whole: &'a str) -> bool {
+    while piece != whole {
+        let Some(ending) = PIECES.iter().find(|ending| piece.ends_with(**ending)) else { return false };
+        [piece, whole] = [piece, whole].map(|name| name.strip_suffix(ending).unwrap_or(name));
+    }
+    true
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
     // Of what is seen at rest: a slit about 0.1 mm high from corner to corner.
     limit: 1.0,
     unit: "%",
-    help: "end the blink, or a corrective for the mix, with `{ close_lids = {} }`; or fade the other control in [limits]",
+    help: "end the blink, or a corrective for the mix, with `{ close_lids = {} }`; or fade the other control",
     gauges,
 };
 

@@ -10,12 +10,15 @@ use crate::check::zone::Zone;
 
 pub(super) const RULE: Rule = Rule {
     name: "eyeball-through-skin",
-    // An eyeball is so round that this much of it is a patch some 5 mm wide.
-    limit: 0.3,
+    // A lid lies so nearly along the eyeball that this much of it is a patch some 4 mm wide.
+    limit: 0.1,
     unit: "mm",
     help: "give the lid's shape `in_betweens`, so that it goes round the eyeball, or give the mix a corrective",
     gauges,
 };
+
+/// Up to 37 degrees from the way out: the face of a lid, and not its margin, which a cornea may graze unnoticed.
+const FACING: f32 = 0.8;
 
 struct EyeballThroughSkin {
     side: usize,
@@ -25,7 +28,7 @@ struct EyeballThroughSkin {
 fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
     let gauge = |side: usize| {
         let eye = &subject.face.eyes[side];
-        let poke = Poke::new(subject, subject.eye(side)?, Some((eye.bone, eye.centre)));
+        let poke = Poke::new(subject, subject.eye(side)?, Some((eye.bone, eye.centre)), FACING);
         Ok(Box::new(EyeballThroughSkin { side, poke }) as _)
     };
     vec![gauge(0), gauge(1)]

@@ -15,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     // Real lips flatten against each other by about this much, which a mesh can only show by overlapping.
     limit: 1.0,
     unit: "mm",
-    help: "end the shape, or a corrective for the mix, with `{ part_lips = {} }`; or keep the controls apart in [limits]",
+    help: "end the shape, or a corrective for the mix, with `{ part_lips = {} }`; or add a limit",
     gauges,
 };
 

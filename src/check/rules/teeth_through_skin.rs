@@ -17,7 +17,7 @@ pub(super) const RULE: Rule = Rule {
     // A tooth that stands out by this much is a white fleck some 3 mm wide.
     limit: 0.5,
     unit: "mm",
-    help: "end the shape, or a corrective for the mix, with `{ clear_teeth = {} }`; fangs go in `allow` under [check]",
+    help: "end the shape, or a corrective for the mix, with `{ clear_teeth = {} }`; waive fangs under [check]",
     gauges,
 };
 
@@ -32,6 +32,10 @@ const PARTS: [(Role, &str); 4] = [
 /// It goes furthest down, where an open jaw takes them.
 const AROUND_MM: [Vec3A; 2] = [Vec3A::new(30.0, 45.0, 0.0), Vec3A::new(30.0, 8.0, 30.0)];
 
+/// Up to 75 degrees from the way out. That takes in the slopes of shut lips, between which teeth first come through,
+/// and leaves out the top of a lip that is bitten.
+const FACING: f32 = 0.25;
+
 struct TeethThroughSkin(Poke);
 
 fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
@@ -42,7 +46,7 @@ fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
     let bounds = Bounds::of(subject.points(), &teeth);
     let (low, high) = (bounds.low - AROUND_MM[0] * subject.mm, bounds.high + AROUND_MM[1] * subject.mm);
     let skin = subject.skin(|at: Vec3| (low.cmple(at.into()) & high.cmpge(at.into())).all());
-    vec![Ok(Box::new(TeethThroughSkin(Poke::new(subject, [teeth, skin], None))))]
+    vec![Ok(Box::new(TeethThroughSkin(Poke::new(subject, [teeth, skin], None, FACING))))]
 }
 
 impl Gauge for TeethThroughSkin {
