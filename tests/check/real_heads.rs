@@ -1,0 +1,52 @@
+//! The preset on the ICT head, and the faults that ICT's own scanned shapes are known to have.
+
+use std::path::Path;
+
+use super::*;
+
+const MESH: &str = "heads/ict/generic_neutral_mesh.obj";
+
+/// A file of the test data, which must be there.
+fn data(path: &str) -> PathBuf {
+    let folder = std::env::var_os("RIGSMITH_TEST_DATA").expect("RIGSMITH_TEST_DATA is not set: see docs/testing.md");
+    Path::new(&folder).join(path).canonicalize().unwrap_or_else(|_| panic!("{path} is missing: see docs/testing.md"))
+}
+
+fn verdict(input: rigsmith::Input) -> rigsmith::Verdict {
+    rigsmith::check(&[input.mesh(data(MESH))], &Default::default()).unwrap().value
+}
+
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA"]
+fn the_preset_checks_clean_on_the_ict_head() {
+    let verdict = verdict("rigs/ict.toml".into());
+    print!("check: {verdict}");
+    let report = &verdict.reports()[0];
+    assert!(!report.has_errors() && !report.has_warnings() && !verdict.to_string().contains("skipped"));
+}
+
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA"]
+fn the_faults_of_the_scanned_shapes_are_found() {
+    let file = toml::Value::from(data("heads/ict/scanned-shapes.glb").to_str().unwrap());
+    let targets =
+        [("blinkLeft", "eyeBlink_L"), ("lookDown", "eyeLookDown_L"), ("open", "jawOpen"), ("close", "mouthClose")];
+    let shapes =
+        targets.map(|(name, to)| format!("[shapes.{name}]\nsculpt = {{ file = {file}, target = \"{to}\" }}\n"));
+    let desk = Desk::on("ict", &(shapes.concat() + "[limits]\nclose = { at_most = \"open\" }\n"));
+    let json = verdict(desk.path("rig.toml").into()).tell(rigsmith::ReportFormat::Json);
+    let report: Value = serde_json::from_str(&json).unwrap();
+
+    // Other methods give 4.3 mm, 3.8 mm and 5%: docs/check.md says how they differ.
+    for (rule, controls, severity, values) in [
+        ("lips-cross", &["open", "close"][..], "warning", 4.3..5.5),
+        ("lids-cross", &["blinkLeft", "lookDown"], "warning", 2.5..3.8),
+        ("blink-open", &["blinkLeft"], "error", 5.0..8.0),
+    ] {
+        let found = finding(&report, rule, controls);
+        println!("check: scanned shapes: {} in {}", found["message"], found["pose"]);
+        assert_fault(found, severity, values);
+    }
+    // Thousands of triangles intersect at rest, and none of that is a fault.
+    assert!(list(&report["findings"]).iter().all(|finding| finding["pose"] != serde_json::json!({})), "{report:#}");
+}
