@@ -20,6 +20,8 @@ const SPACING_MM: f32 = 1.5;
 const MOST_SPOTS: f32 = 12.0;
 /// A depth that only a spot away from the crossing could beat, so that every spot is then tested.
 const DEEP_MM: f32 = 0.1;
+/// Skin slides about this far over a tooth that is out at rest, which is no new fault.
+const SLIDE_MM: f32 = 8.0;
 /// The yaw and pitch in degrees of the directions that a face is seen from.
 const VIEWS: [(f32, f32); 7] =
     [(0.0, 0.0), (40.0, 0.0), (-40.0, 0.0), (80.0, 0.0), (-80.0, 0.0), (0.0, 30.0), (0.0, -45.0)];
@@ -35,7 +37,7 @@ pub(super) struct Poke {
     spots: Vec<Anchor>,
     /// For each triangle of the outer skin, its first spot, and then the number of spots.
     first_spots: Vec<usize>,
-    /// For each spot, how deep in the solid it is seen to be at rest.
+    /// For each spot, how deep in the solid the skin round it is seen to be at rest.
     rest_depths: Vec<f32>,
     pub at_rest: Reading,
     roles: Vec<Role>,
@@ -91,8 +93,14 @@ impl Poke {
         let centre = pivot.map_or_else(|| middle(&bounds[0]), |(_, centre)| centre);
         let scene = poke.scene([points; 3], &bounds, centre, f32::INFINITY);
         let at_rest = poke.deepest(&scene, 0..poke.spots.len(), Reading::default());
-        let depths = poke.spots.iter().map(|spot| poke.seen_depth(&scene, spot, 0.0).map_or(0.0, |seen| seen.value));
-        (poke.rest_depths, poke.at_rest) = (depths.collect(), at_rest);
+        let sunk = poke.spots.iter().filter_map(|s| Some((s.read(points), poke.seen_depth(&scene, s, 0.0)?.value)));
+        let (sunk, slide): (Vec<_>, _) = (sunk.collect(), SLIDE_MM * poke.mm);
+        let deepest_near = |at: Vec3| {
+            let near = sunk.iter().filter(|(place, _)| place.distance_squared(at) <= slide * slide);
+            near.map(|&(_, depth)| depth).fold(0.0, f32::max)
+        };
+        poke.rest_depths = poke.spots.iter().map(|spot| deepest_near(spot.read(points))).collect();
+        poke.at_rest = at_rest;
         poke
     }
 
