@@ -67,6 +67,11 @@ impl Lips {
 }
 
 impl LipSection {
+    /// The height of the upper (0) lip's lowest point, or of the lower (1) lip's highest.
+    pub fn tip(&self, half: usize) -> Option<f32> {
+        self.lips[half].iter().flatten().map(|end| end.y).reduce([f32::min, f32::max][half])
+    }
+
     /// The heights that both lips reach: from the bottom of the upper to the top of the lower.
     fn shared_heights(&self) -> RangeInclusive<f32> {
         let [upper, lower] = self.lips.each_ref().map(|lip| lip.iter().flatten().map(|end| end.y));

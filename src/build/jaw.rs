@@ -2,6 +2,7 @@
 //!
 //! The weight is the smoothest field over the skin that is 1 on the chin and the lower lip, and 0 on the skull, the
 //! upper lip and the neck. It travels along the surface, so lips that touch do not stick together.
+//! The proportions here are fitted to the scanned open jaw of the ICT FaceKit.
 
 use glam::{FloatExt, Vec3};
 
@@ -9,8 +10,11 @@ use super::bench::Bench;
 use crate::anatomy::{Features, Head};
 use crate::diag::Result;
 use crate::mesh::{Nearest, Pull, Surface};
-use crate::numeric::smoothstep;
+use crate::numeric::{bump, smoothstep};
 use crate::rig::Role;
+
+/// The share of the weight's range, at each end, that is rounded off.
+const SHOULDER: f32 = 0.15;
 
 pub(super) fn jaw_weights(bench: &Bench<'_>, features: &Features, hinge: Vec3) -> Result<Vec<f32>> {
     let head = bench.head;
@@ -40,46 +44,51 @@ struct Layout {
     lips: Vec3,
     /// From the lips to the chin.
     depth: f32,
-    /// From the hinge to the chin, and at right angles to that, downward.
-    along: Vec3,
+    /// The height of the eyes.
+    eyes: f32,
+    /// Downward, at right angles to the line from the hinge to the chin.
     under: Vec3,
     spacing: f32,
 }
 
 impl Layout {
-    /// Above the line from the hinge to just over the upper lip, or behind the ears.
+    /// Behind the ears, or above a line that runs from the hinge over the cheekbones and dips under the nose.
     fn is_skull(&self, at: Vec3) -> bool {
-        let forward = (at.z - self.hinge.z) / (self.lips.z - self.hinge.z).max(f32::EPSILON);
-        let level = (self.hinge.y + 0.15 * self.spacing).lerp(self.lips.y + 0.55 * self.depth, forward.clamp(0.0, 1.0));
-        at.y > level || at.z < self.hinge.z - 0.15 * self.spacing
+        let under_nose = self.lips.y + 0.55 * self.depth;
+        let cheekbone = (self.eyes - 0.45 * self.spacing).max(under_nose);
+        let level = under_nose.lerp(cheekbone, smoothstep(0.25, 0.6, (at.x - self.chin.x).abs() / self.spacing));
+        // Under the ears the line swings back, to give the side of the neck room to take up the jaw's travel.
+        let behind = 0.1 + 0.6 * smoothstep(0.2, 0.9, (self.hinge.y - at.y) / self.spacing);
+        at.y > level || at.z < self.hinge.z - behind * self.spacing
     }
 
     /// Well below the line from the hinge to the chin, or lower than an open chin.
     fn is_neck(&self, at: Vec3) -> bool {
-        (at - self.hinge).dot(self.under) > 1.05 * self.spacing || at.y < self.chin.y - 0.75 * self.spacing
+        (at - self.hinge).dot(self.under) > 1.4 * self.spacing || at.y < self.chin.y - 0.85 * self.spacing
     }
 
-    /// How firmly the skin lies on the jawbone: wholly at the chin, and less and less back along its edge.
+    /// How firmly the skin lies on the jawbone: wholly at the chin, and less and less round it.
     fn on_bone(&self, at: Vec3) -> f32 {
-        let back = (self.chin - at).dot(self.along) / self.chin.distance(self.hinge);
-        let under = (at - self.hinge).dot(self.under) / self.spacing;
-        let below_mouth = smoothstep(0.2, 0.55, (self.lips.y - at.y) / self.depth);
-        below_mouth * smoothstep(0.5, 0.1, back) * smoothstep(0.25 + 0.5 * back.max(0.0), 0.1, under)
+        let from_chin = (at - self.chin.lerp(self.lips, 0.3)) / self.spacing;
+        let [chin, jawline] =
+            [Vec3::new(0.75, 0.6, 0.8), Vec3::new(2.3, 0.7, 1.8)].map(|reach| bump((from_chin / reach).length()));
+        (chin + 0.35 * jawline) * smoothstep(0.1, 0.75, (self.lips.y - at.y) / self.depth)
     }
 }
 
 fn skin(bench: &Bench<'_>, features: &Features, hinge: Vec3, teeth: &[Option<Nearest>; 2]) -> Result<Vec<f32>> {
     /// In eye spacings: over how long a stretch the skin gives way to the bone under it, and the mouth's lining to
     /// the gums that it meets.
-    const GRIP: f32 = 0.05;
+    const GRIP: f32 = 0.07;
     const NEAR_TEETH: f32 = 0.08;
 
     let (head, mouth) = (bench.head, &features.mouth);
     let (chin, lips) = (head.landmarks["chin"], head.landmarks["lip_lower"]);
     let along = (chin - hinge).with_x(0.0).normalize_or(Vec3::Z);
     let depth = (lips.y - chin.y).max(0.1 * head.spacing);
-    let layout = Layout { hinge, chin, lips, depth, along, under: Vec3::X.cross(along), spacing: head.spacing };
-    let corners = unease(bench.plan.spec.bones.jaw.corners);
+    let eyes = features.eyes[0].centre.y.min(features.eyes[1].centre.y);
+    let layout = Layout { hinge, chin, lips, depth, eyes, under: Vec3::X.cross(along), spacing: head.spacing };
+    let corners = SHOULDER / 2.0 + bench.plan.spec.bones.jaw.corners * (1.0 - SHOULDER);
     let field = head.skin.smooth(|point| {
         let at = head.points()[point];
         if !head.skin.has(point) {
@@ -97,21 +106,23 @@ fn skin(bench: &Bench<'_>, features: &Features, hinge: Vec3, teeth: &[Option<Nea
             (Pull::Pinned, [0.0])
         } else {
             let grip = layout.on_bone(at);
-            (if grip > 0.01 { Pull::Within(GRIP * head.spacing / grip) } else { Pull::Free }, [1.0])
+            if grip > 0.01 { (Pull::Within(GRIP * head.spacing / grip), [1.0]) } else { (Pull::Free, [0.0]) }
         }
     })?;
-    // Easing levels the weight off where it meets 0 and 1, which would otherwise crease there.
-    Ok(field.into_iter().map(|[weight]| smoothstep(0.0, 1.0, weight)).collect())
+    Ok(field.into_iter().map(|[weight]| ease(weight)).collect())
 }
 
-/// How far the lips part at a place across the mouth, before easing, which rounds it into an oval.
+/// How far the lips part at a place across the mouth, so that they open into an oval.
 fn oval(across: f32) -> f32 {
-    (1.0 - across * across).max(0.0).powf(0.8)
+    (1.0 - across * across).max(0.0).powf(0.62)
 }
 
-/// The inverse of `smoothstep(0, 1, _)`.
-fn unease(value: f32) -> f32 {
-    0.5 - ((1.0 - 2.0 * value).asin() / 3.0).sin()
+/// A straight line with rounded ends. It levels the weight off where it meets 0 and 1, so that no crease marks the place.
+fn ease(weight: f32) -> f32 {
+    let from_end = weight.min(1.0 - weight).max(0.0);
+    let eased = if from_end < SHOULDER { from_end * from_end / (2.0 * SHOULDER) } else { from_end - SHOULDER / 2.0 }
+        / (1.0 - SHOULDER);
+    if weight < 0.5 { eased } else { 1.0 - eased }
 }
 
 /// Gums that are one surface with the palate and the tongue: each part goes with the teeth that it holds.

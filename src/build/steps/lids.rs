@@ -36,6 +36,7 @@ impl Clay<'_> {
             let gaps = gaps(lids, eye, &self.now, OVERLAP);
             self.swing(lids, eye, &gaps, [(1.0 - lower) * amount, lower * amount]);
             self.flatten_margins(lids, eye, amount);
+            self.clear_cornea(lids, eye, amount);
         }
     }
 
@@ -56,6 +57,21 @@ impl Clay<'_> {
                 self.now[point] = eye.centre + Quat::from_axis_angle(lids.axes[0], -back * weight) * offset;
             }
         }
+    }
+
+    /// Lifts the seam of shut lids to the height of the cornea, which would otherwise show in it as the eye turns.
+    fn clear_cornea(&mut self, lids: &Opening, eye: &Eyeball, amount: f32) {
+        /// The margins have thickness, and their own covers the rest.
+        const SHARE: f32 = 0.6;
+
+        let edges = lids.edges(&self.now);
+        let seam = edges.at(0, 0.0).midpoint(edges.at(1, 0.0));
+        let lift = (eye.reach - seam.distance(eye.centre)).max(0.0) * SHARE * amount;
+        self.displace(|point, at| {
+            let weight =
+                fall(0.0, 1.1, lids.distance[point] / lids.half_width) * fall(0.3, 1.1, lids.across[point].abs());
+            (at - eye.centre).normalize_or_zero() * lift * weight
+        });
     }
 
     fn swing(&mut self, lids: &Opening, eye: &Eyeball, gaps: &Profile, shares: [f32; 2]) {

@@ -15,14 +15,15 @@ const BODY: [f32; 2] = [0.3, 0.35];
 const REACH: [f32; 2] = [1.35, 2.0];
 
 impl Clay<'_> {
-    /// Turns a lip about the line through its middle, as a cylinder rolls.
+    /// Turns a lip about the line through its middle, as a cylinder rolls, and keeps it level with the other.
     pub(super) fn roll(&mut self, mouth: &Opening, lip: Half, degrees: f32) {
         /// From the parting to the middle of a lip.
         const RADIUS: f32 = 0.24;
         const WHOLE: f32 = 0.35;
         const END: f32 = 1.05;
 
-        let edges = mouth.edges(&self.now);
+        let lips = Lips::new(&self.bench.head.skin, mouth);
+        let (edges, before) = (mouth.edges(&self.now), lips.sections(&self.now));
         let mut turns = std::mem::take(&mut self.turns);
         for point in self.bench.head.skin.used().filter(|&point| mouth.distance[point] < END * mouth.half_width) {
             let (across, upper) = (mouth.across[point], mouth.upper_share(point));
@@ -38,6 +39,18 @@ impl Clay<'_> {
             }
         }
         self.turns = turns;
+        // A lip is no cylinder, so it has also drawn away from the other, or run into it.
+        let after = lips.sections(&self.now);
+        let edges = mouth.edges(&self.now);
+        let level = |half: usize, station: usize| {
+            let across = lips.across(&self.now, edges.0[half][station]);
+            let drops = before.iter().zip(&after).filter_map(|(before, after)| {
+                Some((before.tip(half)? - after.tip(half)?, bump((after.across - across) / 0.5)))
+            });
+            let (sum, weight) = drops.fold((0.0, f32::EPSILON), |sum, (drop, w)| (sum.0 + drop * w, sum.1 + w));
+            Vec3::Y * sum / weight * (1.0 - Profile::across(station).powi(6))
+        };
+        self.move_lips(mouth, &Profile::from_fn(level), 0.1);
     }
 
     /// Draws the corners in along the arch of the teeth, pushes the lips out, and parts their middles.
@@ -65,7 +78,7 @@ impl Clay<'_> {
             let near = fall(0.12, 1.0, distance_to_line(&pushed, at / (PUSHED * size)));
             let side = mouth.side[point];
             let parted =
-                0.5 * open * side * side.abs() * bump(across / 1.3) * fall(0.3, 1.5, mouth.distance[point] / size);
+                0.5 * open * side * fall(0.35, 1.4, across.abs()) * fall(0.3, 1.5, mouth.distance[point] / size);
             Vec3::new(-inward * size, parted, along_arch + forward * near)
         });
     }
