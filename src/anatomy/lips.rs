@@ -90,7 +90,7 @@ impl LipSection {
         let ([upper, lower], shared) = (&self.lips, self.shared_heights());
         let sunk = |lip: &[Segment], other: &[Segment], towards: f32| {
             let ends = lip.iter().map(|segment| segment[0]).filter(|end| shared.contains(&end.y));
-            let inside = ends.filter(|&end| winding(other, end, towards) != 0);
+            let inside = ends.filter(|&end| winding(other, end, towards) != 0 && surrounds(other, end));
             inside.map(|end| other.iter().map(|&s| distance(s, end)).fold(f32::MAX, f32::min)).fold(0.0, f32::max)
         };
         if self.crosses() { sunk(lower, upper, -1.0).max(sunk(upper, lower, 1.0)) } else { 0.0 }
@@ -106,6 +106,12 @@ fn winding(outline: &[Segment], from: Vec2, towards: f32) -> i32 {
         if spans && ahead() { if a.x < b.x { 1 } else { -1 } } else { 0 }
     };
     outline.iter().map(crossing).sum()
+}
+
+/// Whether an open outline goes more than halfway round a point. A ray alone may have slipped in at its open end.
+fn surrounds(outline: &[Segment], point: Vec2) -> bool {
+    let angle = |&[a, b]: &Segment| (a - point).perp_dot(b - point).atan2((a - point).dot(b - point));
+    outline.iter().map(angle).sum::<f32>().abs() > std::f32::consts::PI
 }
 
 fn distance([a, b]: Segment, point: Vec2) -> f32 {

@@ -19,7 +19,7 @@ pub(crate) use followers::bind_followers;
 pub(crate) use frame::{find_axes, find_unit};
 pub(crate) use lips::{LipSection, Lips};
 pub(crate) use opening::{Opening, Profile, STATIONS};
-pub(crate) use teeth::upper_teeth;
+pub(crate) use teeth::sort_teeth;
 
 use crate::diag::{Error, Result};
 use crate::mesh::{Surface, Weld};

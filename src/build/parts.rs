@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use crate::anatomy::upper_teeth;
+use crate::anatomy::sort_teeth;
 use crate::diag::{Diagnostic, Error, Result, suggest};
 use crate::mesh::{Model, Piece, Weld};
 use crate::rig::Role;
@@ -60,15 +60,14 @@ impl Sorter<'_> {
     fn assign(&self, spec: &PartSpec, picked: &[bool], islands: &[Vec<u32>], roles: &mut [Option<Role>]) -> Result<()> {
         let pieces = islands.iter().map(|island| island.iter().map(|&p| p as usize).filter(|&p| picked[p]).collect());
         let pieces: Vec<Vec<usize>> = pieces.filter(|piece: &Vec<usize>| !piece.is_empty()).collect();
-        let centre =
-            |piece: &Vec<usize>| piece.iter().map(|&point| self.points[point]).sum::<Vec3>() / piece.len() as f32;
-        let is_upper = match spec.part {
+        let positions = |piece: &Vec<usize>| piece.iter().map(|&point| self.points[point]).collect();
+        let rows = match spec.part {
             Part::Teeth if pieces.len() < 2 => {
                 let error = Diagnostic::error("these teeth are all one piece, so upper cannot be told from lower");
                 return Err(error.at(&spec.span).help("name `teeth_upper` and `teeth_lower` instead").into());
             }
             Part::Teeth => {
-                upper_teeth(&pieces.iter().map(centre).collect::<Vec<_>>(), self.face.map_or(0.0, |face| face.0))
+                sort_teeth(&pieces.iter().map(positions).collect::<Vec<_>>(), self.face.map_or(0.0, |face| face.0))
             }
             _ => Vec::new(),
         };
@@ -77,8 +76,7 @@ impl Sorter<'_> {
                 roles[point] = Some(match spec.part {
                     Part::One(role) => role,
                     Part::Eyes => Role::EYES[usize::from(self.points[point].x < self.midline)],
-                    Part::Teeth if is_upper[index] => Role::TeethUpper,
-                    Part::Teeth => Role::TeethLower,
+                    Part::Teeth => rows[index],
                 });
             }
         }

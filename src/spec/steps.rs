@@ -12,8 +12,9 @@ pub(crate) enum Step {
     Move { region: Region, by: Vec3, glide: bool },
     /// Swells outward from the head, or sinks in.
     Puff { region: Region, by: f32 },
-    /// Turns each lid about the eyeball by a share of the opening; a negative share opens.
-    Lids { upper: f32, lower: f32 },
+    /// Turns each lid about the eyeball by a share of the opening; a negative share opens. `sideways` is in degrees
+    /// to the left.
+    Lids { upper: f32, lower: f32, sideways: f32 },
     /// Brings the lids together, wherever they are. `lower` is the lower lid's share of the way.
     CloseLids { lower: f32 },
     /// Turns a lip in over the teeth, or out.
@@ -26,12 +27,14 @@ pub(crate) enum Step {
     PartLips { upper: f32 },
     /// Lifts the skin where it has come too near the teeth.
     ClearTeeth,
+    /// Lifts the lids where they have come too near the eyeballs.
+    ClearEyes,
     /// Evens out what the steps before have done.
     Relax { region: Region, over: f32 },
 }
 
-const KINDS: [&str; 10] =
-    ["move", "puff", "lids", "close_lids", "roll", "pucker", "seal", "part_lips", "clear_teeth", "relax"];
+const KINDS: [&str; 11] =
+    ["move", "puff", "lids", "close_lids", "roll", "pucker", "seal", "part_lips", "clear_teeth", "clear_eyes", "relax"];
 
 impl Step {
     pub(super) fn read_all(item: Item<'_>) -> Vec<Placed<Self>> {
@@ -67,9 +70,9 @@ impl Step {
                 Self::Relax { over: table.read("over", Item::positive).unwrap_or(0.05), region: region? }
             }
             "lids" => {
-                let table = item.table(&["upper", "lower"])?;
+                let table = item.table(&["upper", "lower", "sideways"])?;
                 let [upper, lower] = ["upper", "lower"].map(|key| number(table, key, -2.0..=2.0, 0.0));
-                Self::Lids { upper, lower }
+                Self::Lids { upper, lower, sideways: number(table, "sideways", -20.0..=20.0, 0.0) }
             }
             "close_lids" => Self::CloseLids { lower: number(item.table(&["lower"])?, "lower", 0.0..=1.0, 0.15) },
             "roll" => {
@@ -84,6 +87,7 @@ impl Step {
             }
             "seal" => Self::Seal { upper: number(item.table(&["upper"])?, "upper", 0.0..=1.0, 0.3) },
             "part_lips" => Self::PartLips { upper: number(item.table(&["upper"])?, "upper", 0.0..=1.0, 0.5) },
+            "clear_eyes" => item.table(&[]).map(|_| Self::ClearEyes)?,
             _ => item.table(&[]).map(|_| Self::ClearTeeth)?,
         };
         Some(Placed { value: step, span: item.node.key_span.clone() })

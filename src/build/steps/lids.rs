@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::Clay;
 use crate::anatomy::{Eyeball, Features, Opening, Profile};
-use crate::numeric::fall;
+use crate::numeric::{fall, smoothstep};
 
 /// For the upper and the lower lid, in half-widths of the eye along the skin: how much of it moves as one plate, how
 /// much further on the travel has halved, and where its pull on the skin ends.
@@ -24,10 +24,15 @@ const SETTLE: f32 = 0.6;
 
 impl Clay<'_> {
     /// Each lid goes a share of the way that is open at rest, wherever it is now.
-    pub(super) fn turn_lids(&mut self, features: &Features, shares: [f32; 2]) {
+    pub(super) fn turn_lids(&mut self, features: &Features, shares: [f32; 2], sideways: f32) {
         for (lids, eye) in features.lids.iter().zip(&features.eyes) {
             let gaps = gaps(lids, eye, self.bench.head.points(), 0.0);
             self.swing(lids, eye, &gaps, shares);
+            self.displace(|point, at| {
+                let held = (1.0 - lids.root[point].powi(2)).max(0.0)
+                    * fall(PLATE[0], 1.0, lids.distance[point] / lids.half_width);
+                Quat::from_rotation_y(sideways.to_radians() * held) * (at - eye.centre) - (at - eye.centre)
+            });
         }
     }
 
@@ -74,6 +79,13 @@ impl Clay<'_> {
         });
     }
 
+    /// 1 on the lids, and less on a brow that is near them along the skin but hangs well off the eyeball.
+    fn is_lid(&self, lids: &Opening, eye: &Eyeball, point: usize) -> f32 {
+        let height = (self.bench.head.points()[point].distance(eye.centre) - eye.radius) / lids.half_width;
+        1.0 - smoothstep(THICKNESS, 4.0 * THICKNESS, height)
+            * smoothstep(PLATE[0], 0.7, lids.distance[point] / lids.half_width)
+    }
+
     fn swing(&mut self, lids: &Opening, eye: &Eyeball, gaps: &Profile, shares: [f32; 2]) {
         let axis = lids.axes[0];
         let travel = Profile::from_fn(|half, station| {
@@ -87,7 +99,7 @@ impl Clay<'_> {
             fall(PLATE[half], REACH, at) / (1.0 + ((at - PLATE[half]).max(0.0) / HALVED[half]).powi(2))
         };
         for point in self.bench.head.skin.used().filter(|&point| lids.distance[point] < REACH * lids.half_width) {
-            let [angle, outward, _] = lids.spread(&travel, point, falloff).to_array();
+            let [angle, outward, _] = (lids.spread(&travel, point, falloff) * self.is_lid(lids, eye, point)).to_array();
             if angle == 0.0 && outward == 0.0 {
                 continue;
             }

@@ -1,9 +1,9 @@
 //! Carries out the steps of a recipe on a posed head.
 
+mod clear;
 mod lids;
 mod lips;
 mod moves;
-mod teeth;
 
 use glam::{Quat, Vec3};
 
@@ -38,7 +38,9 @@ pub(super) fn apply(
             (Step::Move { region, by, glide }, _) => clay.shift(region, *by * t, *glide),
             (Step::Puff { region, by }, _) => clay.puff(region, by * t),
             (Step::Relax { region, over }, _) => clay.relax(region, *over).map_err(|error| error.or_at(&step.span))?,
-            (&Step::Lids { upper, lower }, Some(face)) => clay.turn_lids(face, [upper * t, lower * t]),
+            (&Step::Lids { upper, lower, sideways }, Some(face)) => {
+                clay.turn_lids(face, [upper * t, lower * t], sideways * t)
+            }
             (&Step::CloseLids { lower }, Some(face)) => clay.close_lids(face, lower, contact),
             (&Step::Roll { lip, degrees }, Some(face)) => clay.roll(&face.mouth, lip, degrees * t),
             (&Step::Pucker { narrow, forward, open }, Some(face)) => {
@@ -47,6 +49,7 @@ pub(super) fn apply(
             (&Step::Seal { upper }, Some(face)) => clay.seal(&face.mouth, upper, contact),
             (&Step::PartLips { upper }, Some(face)) => clay.part_lips(&face.mouth, upper),
             (Step::ClearTeeth, Some(face)) => clay.clear_teeth(&face.mouth),
+            (Step::ClearEyes, Some(face)) => clay.clear_eyes(face),
             // The plan lets no such step through without a face.
             (_, None) => {}
         }

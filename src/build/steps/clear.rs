@@ -1,0 +1,90 @@
+//! Steps that keep a thickness of skin over what lies under it: `clear_teeth` and `clear_eyes`.
+
+use glam::Vec3;
+
+use super::Clay;
+use crate::anatomy::{Features, Opening};
+use crate::mesh::Nearest;
+use crate::numeric::bump;
+use crate::rig::Role;
+
+/// Skin that has little room at rest keeps this share of it.
+const KEPT: f32 = 0.7;
+
+/// The skin round an opening, and something hard behind it. Lengths are in half-widths of the opening.
+struct Cover<'a> {
+    opening: &'a Opening,
+    hard: Vec<[u32; 3]>,
+    /// The way out from the hard part at a position, and how far in its middle is.
+    outward: &'a dyn Fn(Vec3) -> (Vec3, f32),
+    /// How far from the opening, along the skin, it may be in the way.
+    zone: f32,
+    clearance: f32,
+    /// The reach of each lift: wide, so that one tooth does not show as a lump.
+    reach: f32,
+}
+
+impl Clay<'_> {
+    pub(super) fn clear_teeth(&mut self, mouth: &Opening) {
+        // The teeth stand in an arch about an upright line, as far behind the corners as those are from the middle.
+        let centre = mouth.centre - Vec3::Z * mouth.half_width;
+        let outward = |at: Vec3| (at - centre).with_y(0.0).normalize_and_length();
+        let hard = self.bench.head.triangles(|role| matches!(role, Role::TeethUpper | Role::TeethLower | Role::Lining));
+        self.lift(&Cover { opening: mouth, hard, outward: &outward, zone: 1.6, clearance: 0.17, reach: 1.1 });
+    }
+
+    pub(super) fn clear_eyes(&mut self, features: &Features) {
+        for ((lids, eye), role) in features.lids.iter().zip(&features.eyes).zip(Role::EYES) {
+            let outward = |at: Vec3| (at - eye.centre).normalize_and_length();
+            let hard = self.bench.head.triangles(|other| other == role);
+            self.lift(&Cover { opening: lids, hard, outward: &outward, zone: 1.0, clearance: 0.06, reach: 0.8 });
+        }
+    }
+
+    fn lift(&mut self, cover: &Cover<'_>) {
+        /// Many small lifts keep the two sides alike, whichever is lifted first.
+        const ROUNDS: usize = 200;
+        const STEP: f32 = 0.25;
+        const TOLERANCE: f32 = 0.004;
+
+        let (opening, size) = (cover.opening, cover.opening.half_width);
+        let weight = |place: Vec3, at: Vec3| bump(place.distance(at) / (cover.reach * size));
+        let (mut needs, mut lifts) = (self.needs(cover), Vec::new());
+        for _ in 0..ROUNDS {
+            let worst = needs.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|worst| worst.1 > TOLERANCE * size);
+            let Some(&(place, need)) = worst else { break };
+            needs.iter_mut().for_each(|other| other.1 -= STEP * need * weight(place, other.0));
+            lifts.push((place, STEP * need));
+        }
+        self.displace(|point, at| {
+            if opening.distance[point] > (cover.zone + 2.0 * cover.reach) * size {
+                return Vec3::ZERO;
+            }
+            (cover.outward)(at).0 * lifts.iter().map(|&(place, lift)| lift * weight(place, at)).sum::<f32>()
+        });
+    }
+
+    /// The places on the outer skin that lack clearance, and how much.
+    fn needs(&self, cover: &Cover<'_>) -> Vec<(Vec3, f32)> {
+        let (head, opening, size) = (self.bench.head, cover.opening, cover.opening.half_width);
+        let [Some(at_rest), Some(posed)] =
+            [head.points(), &self.now].map(|points| Nearest::new(points, cover.hard.clone()))
+        else {
+            return Vec::new();
+        };
+        // From a little outside the skin, inward.
+        let clearance = |hard: &Nearest, at: Vec3| {
+            let (outward, depth) = (cover.outward)(at);
+            hard.cast(at + outward * size, -outward, size + depth.min(size))
+                .map(|hit| hit - size)
+                .filter(|_| outward.z > 0.0)
+        };
+        let need = |point: usize| {
+            let wanted = clearance(&at_rest, head.points()[point]).map_or(f32::MAX, |rest| rest.min(KEPT * rest));
+            Some((self.now[point], wanted.min(cover.clearance * size) - clearance(&posed, self.now[point])?))
+        };
+        let zone =
+            head.skin.used().filter(|&point| !opening.inside[point] && opening.distance[point] < cover.zone * size);
+        zone.filter_map(need).filter(|&(_, need)| need > 0.0).collect()
+    }
+}
