@@ -19,7 +19,6 @@
 //! assert!(drop > 0.02, "the chin drops by more than 20 mm");
 //! # Ok::<(), rigsmith::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod anatomy;
 mod build;

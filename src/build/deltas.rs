@@ -21,7 +21,6 @@ pub(super) struct Deltas {
 /// The rig so far, in the pose that something is being made on.
 pub(super) struct Stage<'a> {
     head: &'a Head,
-    pub posed: Posed,
     pub points: Vec<Vec3>,
     /// For each point, the linear part of its skin matrix, and the inverse of that.
     matrices: Vec<[Mat3A; 2]>,
@@ -47,7 +46,7 @@ impl<'a> Stage<'a> {
         let (surface, shaded) =
             if reshade { (head.points(), &rig.model.normals) } else { (&points[..], &posed.normals) };
         let reference = (smooth_normals(surface, &head.weld.triangles), shaded.clone());
-        Self { head, matrices: head.weld.vertex_of.iter().map(matrix).collect(), morphed, reference, points, posed }
+        Self { head, matrices: head.weld.vertex_of.iter().map(matrix).collect(), morphed, reference, points }
     }
 
     /// A bind-space displacement of a point, as it shows in this pose.

@@ -90,7 +90,14 @@ fn frame(plan: &Plan<'_>, landmarks: &Landmarks) -> Result<Affine3A> {
     let stated = [&mesh.up, &mesh.forward].map(|axis| axis.as_ref().map(|axis| axis.value));
     let [up, forward] = if plan.has_face {
         let chin_to_eye = either_side(landmarks, "eye_inner") - landmarks["chin"];
-        find_axes(stated, chin_to_eye, landmarks["lip_upper"] - landmarks["jaw_hinge"])
+        // The hinge may be given anywhere along its axis, even out by the ear.
+        let sideways = either_side(landmarks, "eye_outer") - either_side(landmarks, "eye_inner");
+        let sideways = Vec3::AXES[sideways.abs().max_position()];
+        find_axes(
+            stated,
+            chin_to_eye,
+            (landmarks["lip_upper"] - landmarks["jaw_hinge"]).reject_from_normalized(sideways),
+        )
     } else {
         // A Z-up file's head faces -Y, as Blender's do.
         find_axes(stated, Vec3::new(0.0, 1.0, 0.5), Vec3::new(0.0, -0.5, 1.0))

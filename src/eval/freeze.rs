@@ -1,7 +1,5 @@
 //! A pose as a model of its own.
 
-use glam::Vec3;
-
 use super::{Posed, blend};
 use crate::mesh::Model;
 use crate::rig::Rig;

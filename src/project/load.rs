@@ -47,6 +47,10 @@ fn compile(spec: &Spec, mesh: Option<&Path>) -> Result<Loaded> {
     let errors = [plan.as_ref().err(), rules.as_ref().err(), source.as_ref().err(), sculpts.as_ref().err()];
     Error::from_all(errors.into_iter().flatten().flat_map(Error::diagnostics).cloned().collect())?;
     let (plan, mut source, (sculpts, sculpt_files)) = (plan?, source?, sculpts?);
+    if source.built {
+        let warning = Diagnostic::warning("the mesh is a rig that rigsmith built, and the new rig replaces that one");
+        source.warnings.push(warning.help("to change a built rig, edit its TOML and build it again"));
+    }
     let rig = build::compile(&plan, &source.rig, &sculpts, &mut source.warnings)?;
     Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
 }

@@ -10,7 +10,7 @@ use super::camera::{Camera, Film};
 use super::look::Look;
 use super::scene::Subject;
 use crate::eval::Inputs;
-use crate::mesh::{Alpha, Image, Material, Model, Piece};
+use crate::mesh::{Image, Material, Model, Piece};
 use crate::rig::*;
 
 /// The width and height of a [`shot`].

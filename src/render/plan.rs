@@ -4,7 +4,9 @@ use glam::{Vec2, Vec3};
 
 use crate::diag::{Diagnostic, Result};
 use crate::eval::{Inputs, Posed, State};
-use crate::rig::{AVERAGE_EYE_SPACING_MM, Eye, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Sweep, Tiles, View};
+use crate::rig::{
+    AVERAGE_EYE_SPACING_MM, Eye, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Signal, Sweep, Tiles, View,
+};
 
 pub(super) const BUILT_IN: [&str; 5] = ["poses", "shapes", "controls", "weights", "travel"];
 const REST: &str = "rest";
@@ -176,6 +178,17 @@ fn control_ends(logic: &Logic, name: &str) -> Vec<Result<Tile, Diagnostic>> {
             {
                 inputs.controls[by] = logic.controls[by].max;
                 label = format!("{label}, with {}", logic.controls[by].name);
+            }
+        }
+        // Nor would the X of a box that only fades one side of its Y.
+        for found in logic.boxes.iter().filter(|found| logic.controls[found.x].name == name) {
+            let is_summed = |signal: &Signal| {
+                matches!(signal, Signal::Sum(_))
+                    && signal.terms().iter().any(|term| logic.signals[term.signal] == Signal::Control(found.x))
+            };
+            if !logic.signals.iter().any(is_summed) {
+                inputs.controls[found.y] = logic.controls[found.y].max;
+                label = format!("{label}, with {}", logic.controls[found.y].name);
             }
         }
         Ok(plain(inputs, label))

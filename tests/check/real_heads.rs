@@ -1,4 +1,4 @@
-//! The preset on the ICT head, and the faults that ICT's own scanned shapes are known to have.
+//! The preset on real heads, and the faults that ICT's own scanned shapes are known to have.
 
 use std::path::Path;
 
@@ -23,6 +23,42 @@ fn the_preset_checks_clean_on_the_ict_head() {
     print!("check: {verdict}");
     let report = &verdict.reports()[0];
     assert!(!report.has_errors() && !report.has_warnings() && !verdict.to_string().contains("skipped"));
+}
+
+/// Whole figures on one topology, with coarser lips and lids than ICT's, and gums that hold both rows of teeth.
+const MAKEHUMAN: &str = r#"
+preset = "osipa"
+
+[parts]
+skin = { name = "body" }
+eyes = { name = "eyes" }
+teeth = { name = "teeth" }
+tongue = { name = "tongue" }
+follower = { name = ["eyelashes", "eyebrows"] }
+
+[landmarks]
+eye_inner_left = { vertex = 7463 }
+eye_outer_left = { vertex = 8405 }
+lid_upper_left = { vertex = 8426 }
+lid_lower_left = { vertex = 8412 }
+mouth_corner_left = { vertex = 11298 }
+lip_upper = { vertex = 474 }
+lip_lower = { vertex = 523 }
+chin = { vertex = 5671 }
+jaw_hinge = { vertex = 13344 }
+"#;
+
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA"]
+fn one_rig_shows_no_clash_on_three_figures_of_another_topology() {
+    let desk = Desk(TempDir::new().unwrap());
+    fs::write(desk.path("rig.toml"), MAKEHUMAN).unwrap();
+    for figure in ["woman", "old-man", "child"] {
+        let input = rigsmith::Input::new(desk.path("rig.toml")).mesh(data(&format!("heads/makehuman/{figure}.glb")));
+        let verdict = rigsmith::check(&[input], &Default::default()).unwrap().value;
+        print!("check: {figure}: {verdict}");
+        assert!(!verdict.reports()[0].has_errors() && !verdict.to_string().contains("skipped"));
+    }
 }
 
 #[test]

@@ -74,7 +74,7 @@ impl Clay<'_> {
         let lift = (eye.reach - seam.distance(eye.centre)).max(0.0) * SHARE * amount;
         self.displace(|point, at| {
             let weight =
-                fall(0.0, 1.1, lids.distance[point] / lids.half_width) * fall(0.3, 1.1, lids.across[point].abs());
+                fall(0.0, 1.1, lids.distance[point] / lids.half_width) * fall(0.6, 1.4, lids.across[point].abs());
             (at - eye.centre).normalize_or_zero() * lift * weight
         });
     }
