@@ -55,6 +55,14 @@ impl Profile {
         self.0[half][before].lerp(self.0[half][before + 1], place - before as f32)
     }
 
+    /// Blurred by `blur` in the middle, and less and less towards the corners, which stay as they are.
+    pub fn evened(&self, blur: f32) -> Self {
+        Self::from_fn(|half, station| {
+            let across = Self::across(station);
+            self.blurred(half, across, blur * (1.0 - across * across))
+        })
+    }
+
     /// The mean of [`Profile::at`] over a bell whose standard deviation is `blur`.
     pub fn blurred(&self, half: usize, across: f32, blur: f32) -> Vec3 {
         const TAPS: i16 = 10;
@@ -99,8 +107,9 @@ impl Opening {
     /// The side is the sine of the angle in elliptic coordinates whose foci are the corners: the one smooth field
     /// that opens a slit into an oval.
     fn fields(&self, skin: &Surface) -> Result<Vec<[f32; 3]>> {
-        /// In half-widths: enough to take out the steps that distances along edges have.
-        const SMOOTHING: f32 = 0.04;
+        /// In half-widths, at the edge and from a half-width away. It takes out the steps that distances along edges
+        /// have, and the streaks that run out from where a chain moves from one loop of the mesh to the next.
+        const SMOOTHING: [f32; 2] = [0.05, 0.25];
         /// Within this many half-widths, lips may overhang each other, so height does not tell them apart.
         const NEAR: f32 = 0.8;
 
@@ -116,7 +125,9 @@ impl Opening {
             let height = height.abs().min(distance) / self.half_width;
             let cosine = 0.5 * ((across + 1.0).hypot(height) - (across - 1.0).hypot(height));
             let side = (1.0 - cosine * cosine).max(0.0).sqrt() * if is_upper { 1.0 } else { -1.0 };
-            let pull = if distance == 0.0 { Pull::Pinned } else { Pull::Within(SMOOTHING * self.half_width) };
+            let smoothing =
+                SMOOTHING[0] * self.half_width + (SMOOTHING[1] - SMOOTHING[0]) * distance.min(self.half_width);
+            let pull = if distance == 0.0 { Pull::Pinned } else { Pull::Within(smoothing) };
             let root = Anchor::on_chain(&self.chains[usize::from(!is_upper)], &skin.points, skin.points[point]).0;
             (pull, [side, distance, root.parts().map(|(point, share)| self.across[point] * share).sum()])
         })

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::{Eyeball, Head, Opening, sided};
 use crate::diag::{Diagnostic, Result};
 use crate::mesh::smooth_normals;
+use crate::numeric::bump;
 
 /// A chain this far from its guide, in half-widths of the opening, costs double.
 const STRAY: f32 = 0.08;
@@ -18,9 +19,35 @@ pub(super) fn trace_lips(head: &Head) -> Result<Opening> {
         |name: &str, up: f32| snap(head, name, |point| (normals[point].y * up).max(0.0) * WRONG_WAY * head.spacing);
     let corners = [snap(head, "mouth_corner_right", |_| 0.0)?, snap(head, "mouth_corner_left", |_| 0.0)?];
     let middles = [lip("lip_upper", 1.0)?, lip("lip_lower", -1.0)?];
+    let corners = corners.map(|corner| fold(head, corner, middles).unwrap_or(corner));
     let chains =
         trace(head, corners, middles, |_, _| 1.0).ok_or_else(|| unparted("lips", "`lip_upper` and `lip_lower`"))?;
     Opening::new(&head.skin, chains)
+}
+
+/// The point near a corner's landmark where the upper lip turns into the lower. A landmark a millimetre off is on one
+/// lip or the other, and the jaw would tear the corner there.
+fn fold(head: &Head, corner: u32, middles: [u32; 2]) -> Option<u32> {
+    /// In eye spacings: how far in depth the way round may stray for twice the cost, and the fold be from the landmark.
+    const DEPTH: f32 = 0.03;
+    const FURTHEST: f32 = 0.08;
+
+    let points = head.points();
+    let at = points[corner as usize];
+    let outward = (at.x - head.midline).signum();
+    // Only the last of the way is held to the landmark's depth, since the lips curve forward from there.
+    let toll = |point: usize| {
+        let offset = (points[point] - at) / head.spacing;
+        match (points[point].x - head.midline) * outward < -DEPTH * head.spacing {
+            true => f32::INFINITY,
+            false => 1.0 + (offset.z / DEPTH).powi(2) * bump(offset.x / (2.0 * FURTHEST)),
+        }
+    };
+    let way = head.skin.path(middles[0], middles[1], toll)?;
+    let turn = way
+        .into_iter()
+        .max_by(|&a, &b| (points[a as usize].x * outward).total_cmp(&(points[b as usize].x * outward)))?;
+    (points[turn as usize].distance(at) < FURTHEST * head.spacing).then_some(turn)
 }
 
 /// A lid's margin is a rounded edge, so the chain is drawn to the line on it that bounds what is seen of the eye.

@@ -11,8 +11,8 @@ use crate::numeric::{bump, fall};
 use crate::spec::Half;
 
 /// For the upper and the lower lip, along the skin: how much of it moves whole, and where its pull on the skin ends.
-const BODY: [f32; 2] = [0.3, 0.35];
-const REACH: [f32; 2] = [1.35, 2.0];
+const BODY: [f32; 2] = [0.35, 0.55];
+const REACH: [f32; 2] = [1.35, 2.25];
 
 impl Clay<'_> {
     /// Turns a lip about the line through its middle, as a cylinder rolls, and keeps it level with the other.
@@ -91,7 +91,7 @@ impl Clay<'_> {
             let wanted = gap(&rest).with_y(gap(&rest).y.min(0.0));
             (gap(&now) - wanted) * [-upper, 1.0 - upper][half] * amount
         });
-        self.move_lips(mouth, &travel, 0.02);
+        self.move_lips(mouth, &travel, 0.06);
     }
 
     /// Parts the lips until they are no deeper in each other than at rest.
@@ -123,8 +123,7 @@ impl Clay<'_> {
 
     /// Moves the lips' edges, and the face with them. `blur` evens out the travel along the edge.
     fn move_lips(&mut self, mouth: &Opening, travel: &Profile, blur: f32) {
-        let even = |half: usize, across: f32| travel.blurred(half, across, blur * (1.0 - across * across));
-        let travel = Profile::from_fn(|half, station| even(half, Profile::across(station)));
+        let travel = travel.evened(blur);
         self.displace(|point, _| mouth.spread(&travel, point, |half, at| fall(BODY[half], REACH[half], at)));
     }
 }
