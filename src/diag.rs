@@ -1,5 +1,6 @@
 //! Diagnostics as data: a message, the place in a text that it is about, and hints.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -114,13 +115,10 @@ impl Error {
 
     /// `Ok` if there are no `mistakes`. One that was met twice, as on both sides of a face, is told once.
     pub(crate) fn from_all(mistakes: Vec<Diagnostic>) -> Result<()> {
-        let mut diagnostics: Vec<Diagnostic> = Vec::new();
-        for mistake in mistakes {
-            if !diagnostics.iter().any(|d| d.message == mistake.message && d.location() == mistake.location()) {
-                diagnostics.push(mistake);
-            }
-        }
-        diagnostics.sort_by(|a, b| a.location().cmp(&b.location()));
+        let place = |d: &Diagnostic| d.span.as_ref().map(|span| (span.source.name.clone(), span.range.start));
+        let (mut diagnostics, mut told) = (mistakes, HashSet::new());
+        diagnostics.retain(|d| told.insert((d.message.clone(), place(d))));
+        diagnostics.sort_by_cached_key(place);
         if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
     }
 

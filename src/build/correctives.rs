@@ -3,16 +3,17 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::deltas::Stage;
+use super::deltas::{Deltas, Stage};
 use super::plan::KeyPlan;
 use super::recipe::Maker;
 use super::splits::split;
 use super::steps::Amount;
+use crate::anatomy::Head;
 use crate::diag::{Diagnostic, Error, Result};
-use crate::eval::{Inputs, State};
+use crate::eval::{Inputs, Posed, State};
 use crate::numeric::invert;
 use crate::rig::{Rig, Shape, Target};
-use crate::spec::{CorrectiveSpec, Recipe, Split};
+use crate::spec::{CorrectiveSpec, Name, Recipe, Split};
 
 /// A corrective that is on less than this in its own pose would have to be magnified out of all proportion.
 const LEAST_WEIGHT: f32 = 0.05;
@@ -39,10 +40,33 @@ impl Job<'_> {
     }
 }
 
+/// Where a sculpted corrective is meant to put every point in its pose.
+pub(super) struct Promise {
+    name: Name,
+    inputs: Inputs,
+    points: Vec<Vec3>,
+}
+
+impl Promise {
+    /// A warning, if the finished rig does not keep it.
+    pub fn broken_in(&self, rig: &Rig, head: &Head) -> Option<Diagnostic> {
+        /// In eye spacings: 0.01 mm on an average adult.
+        const TOLERANCE: f32 = 1.6e-4;
+
+        let posed = head.weld.gather(&Posed::new(rig, &self.inputs).positions);
+        let off = posed.iter().zip(&self.points).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+        (off > TOLERANCE * head.spacing).then(|| {
+            Diagnostic::warning(format!("the pose of `{}` is up to {:.2} mm from its sculpt", self.name, off * 1000.0))
+                .at(&self.name.span)
+                .help("another sculpt, or something made on a pose, is on there too; key the two apart")
+        })
+    }
+}
+
 impl Maker<'_> {
     /// Makes the correctives of one stage. Those written as text go in order, each on what the earlier ones left.
     /// Sculpts come last and are solved together, so that every one of their poses gives its sculpt exactly.
-    pub fn add_correctives(&self, rig: &mut Rig, stage: usize) -> Result<()> {
+    pub fn add_correctives(&self, rig: &mut Rig, stage: usize) -> Result<Vec<Promise>> {
         let (sculpted, written): (Vec<_>, Vec<_>) =
             self.jobs(rig, stage)?.into_iter().partition(|job| job.recipe.is_sculpt());
         let mut written = &written[..];
@@ -94,7 +118,7 @@ impl Maker<'_> {
         Ok(self.targets(job, &stage, &self.lack(job, &stage)?))
     }
 
-    fn add_sculpted(&self, rig: &mut Rig, jobs: &[Job<'_>]) -> Result<()> {
+    fn add_sculpted(&self, rig: &mut Rig, jobs: &[Job<'_>]) -> Result<Vec<Promise>> {
         let weights: Vec<Vec<f32>> =
             jobs.iter().map(|job| jobs.iter().map(|other| job.weight_of(other)).collect()).collect();
         let solve = |count: usize| {
@@ -105,7 +129,13 @@ impl Maker<'_> {
             let cause = format!("`{}` is sculpted on the same pose as an earlier corrective", jobs[last].spec.name);
             return Err(jobs[last].fail(cause, "one pose can give only one sculpt; merge the two, or key them apart"));
         }
-        let lacks = Error::gather(jobs.iter().map(|job| self.lack(job, &self.stage(rig, job))))?;
+        let measure = |job: &Job<'_>| {
+            let stage = self.stage(rig, job);
+            let lack = self.lack(job, &stage)?;
+            let points = stage.displaced(&lack);
+            Ok((lack, Promise { name: job.spec.name.clone(), inputs: job.inputs.clone(), points }))
+        };
+        let (lacks, promises): (Vec<_>, Vec<_>) = Error::gather(jobs.iter().map(measure))?.into_iter().unzip();
         let inverse = (!jobs.is_empty()).then(|| solve(jobs.len())).flatten().unwrap_or_default();
         for (job, row) in jobs.iter().zip(inverse) {
             let in_pose = |point: usize| {
@@ -115,7 +145,7 @@ impl Maker<'_> {
             let targets = self.targets(job, &self.stage(rig, job), &moves);
             add(rig, job, targets);
         }
-        Ok(())
+        Ok(promises)
     }
 
     /// The targets that give `moves` in the job's pose.
@@ -124,7 +154,7 @@ impl Maker<'_> {
         let splits = if job.key.pieces.len() == 2 { &[Split::Sides][..] } else { &[] };
         let shares = bench.shares(splits, finish.feather * bench.length(finish.measure));
         let pieces = split(stage, &bench.head.weld.point_of, moves, &shares).into_iter().zip(&job.key.pieces);
-        let target = |(mut deltas, (name, ..)): (super::deltas::Deltas, &(String, _, _))| {
+        let target = |(mut deltas, (name, ..)): (Deltas, &(String, _, _))| {
             deltas.positions.iter_mut().chain(&mut deltas.normals).for_each(|delta| *delta /= job.weight_of(job));
             // The suffix keeps a tracker from taking a residual for the shape that it corrects.
             deltas.into_target(format!("{name}_fix"))

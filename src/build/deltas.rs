@@ -49,9 +49,9 @@ impl<'a> Stage<'a> {
         Self { head, matrices: head.weld.vertex_of.iter().map(matrix).collect(), morphed, reference, points }
     }
 
-    /// A bind-space displacement of a point, as it shows in this pose.
-    pub fn skinned(&self, point: usize, delta: Vec3) -> Vec3 {
-        self.matrices[point][0] * delta
+    /// Where the points are in this pose after a bind-space displacement.
+    pub fn displaced(&self, moves: &[Vec3]) -> Vec<Vec3> {
+        self.points.iter().zip(&self.matrices).zip(moves).map(|((&at, [skin, _]), &by)| at + *skin * by).collect()
     }
 
     /// A displacement of each point in this pose, in bind space.
@@ -67,9 +67,7 @@ impl<'a> Stage<'a> {
     /// The authored normals are turned as the surface turns, not replaced, so custom shading survives.
     pub fn deltas(&self, moves: &[Vec3]) -> Deltas {
         let weld = &self.head.weld;
-        let after: Vec<Vec3> =
-            (0..moves.len()).map(|point| self.points[point] + self.skinned(point, moves[point])).collect();
-        let (before, after) = (&self.reference.0, smooth_normals(&after, &weld.triangles));
+        let (before, after) = (&self.reference.0, smooth_normals(&self.displaced(moves), &weld.triangles));
         let normal = |(vertex, &point): (usize, &u32)| {
             let (point, morphed) = (point as usize, self.morphed[vertex]);
             if before[point] == after[point] || before[point] == Vec3::ZERO || after[point] == Vec3::ZERO {

@@ -8,7 +8,8 @@ use super::plan::Plan;
 use crate::anatomy::{Head, find_axes, find_unit};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::mesh::{Model, Nearest, Weld};
-use crate::spec::{LandmarkSpec, Place, Side};
+use crate::rig::Role;
+use crate::spec::{LandmarkSpec, Part, Place, Side};
 
 type Landmarks = IndexMap<String, Vec3>;
 
@@ -38,19 +39,20 @@ pub(super) fn find_head(
     for (name, &at) in &landmarks {
         head.landmarks.insert(name.clone(), at);
         if let Some((pair, side)) = Side::split(name) {
-            let (other, mirrored) = (Side::BOTH[1 - side as usize].of(pair), head.mirrored(at));
+            let (other, mirrored) = (side.other().of(pair), head.mirrored(at));
             head.landmarks.insert(other.clone(), landmarks.get(&other).copied().unwrap_or(mirrored));
         }
     }
     // Nudges are in eye spacings, and may move the eyes' centres, so the eyes are fitted before them and after.
     if plan.has_face {
-        head.find_eyes()?;
+        head.landmarks["jaw_hinge"].x = midline;
+        head.find_eyes().map_err(|error| point_at_eyes(plan, error))?;
     }
     for name in head.landmarks.keys().cloned().collect::<Vec<_>>() {
         head.landmarks[&name] += nudge(plan, &name) * head.spacing;
     }
     if plan.has_face {
-        let eyes = head.find_eyes()?;
+        let eyes = head.find_eyes().map_err(|error| point_at_eyes(plan, error))?;
         head.find_openings(eyes).map_err(|error| point_at_landmarks(plan, error))?;
     }
     derive_landmarks(plan, &mut head);
@@ -69,7 +71,7 @@ fn stated_landmarks(plan: &Plan<'_>, model: &Model) -> Result<Landmarks> {
                 error.help(format!("it has {} vertices, counted from 0", model.source_count)).into()
             }))
         }
-        Place::Between { .. } => None,
+        Place::Between { .. } | Place::Wrong => None,
     };
     let placed =
         plan.spec.landmarks.iter().filter_map(|entry| Some(place(entry)?.map(|at| (entry.name.to_string(), at))));
@@ -136,6 +138,12 @@ fn check_sides(plan: &Plan<'_>, landmarks: &Landmarks, midline: f32) -> Result<(
     Error::from_all(plan.spec.landmarks.iter().filter_map(misplaced).collect())
 }
 
+fn point_at_eyes(plan: &Plan<'_>, error: Error) -> Error {
+    let eye =
+        plan.spec.parts.iter().find(|part| matches!(part.part, Part::Eyes | Part::One(Role::EyeLeft | Role::EyeRight)));
+    eye.into_iter().fold(error, |error, eye| error.or_at(&eye.span))
+}
+
 /// Anatomy names the landmark that is wrong; only the rig knows where that was written.
 fn point_at_landmarks(plan: &Plan<'_>, error: Error) -> Error {
     let place = |mistake: &Diagnostic| {
@@ -160,20 +168,26 @@ fn nudge(plan: &Plan<'_>, name: &str) -> Vec3 {
 fn derive_landmarks(plan: &Plan<'_>, head: &mut Head) {
     let is_outer = |triangle: &[u32; 3]| triangle.iter().all(|&point| head.is_outer_skin(point as usize));
     let skin = Nearest::new(head.points(), head.skin.triangles.iter().copied().filter(is_outer));
-    let stated: Vec<String> = head.landmarks.keys().cloned().collect();
+    let is_placed = |name: &str| plan.spec.landmarks.iter().any(|entry| *entry.name == name && entry.place.is_some());
     for entry in plan.landmarks.order.iter().map(|&index| &plan.spec.landmarks[index]) {
         let Some(Place::Between { from, to, along, offset, snap }) = &entry.place else { continue };
         let own_side = Side::split(&entry.name);
         let pair = own_side.map(|(pair, _)| pair).or(plan.landmarks.is_pair(&entry.name).then_some(&entry.name));
         for side in Side::BOTH.into_iter().take(if pair.is_some() { 2 } else { 1 }) {
             let name = pair.map_or(entry.name.to_string(), |pair| side.of(pair));
-            // A position overrides a pair's recipe, and so does a recipe for that one side.
-            let is_own = own_side.is_some_and(|(_, own)| own == side);
-            if !is_own && (stated.contains(&name) || head.landmarks.contains_key(&name)) {
+            // A side's own entry comes first, then the mirror image of the other side's, then the pair's.
+            let mut entries = pair.into_iter().flat_map(|pair| [side.of(pair), side.other().of(pair)]);
+            if entries.find(|name| is_placed(name)).is_some_and(|first| first != *entry.name) {
                 continue;
             }
-            let at =
-                |source: &str| head.landmarks.get(&plan.landmarks.on_side(source, side)).copied().unwrap_or_default();
+            let is_mirrored = own_side.is_some_and(|(_, own)| own != side);
+            let at = |source: &str| {
+                let source = match Side::split(source) {
+                    Some((pair, own)) if is_mirrored => own.other().of(pair),
+                    _ => plan.landmarks.on_side(source, side),
+                };
+                head.landmarks.get(&source).copied().unwrap_or_default()
+            };
             let mut at = at(from).lerp(at(to), *along) + side.outward(*offset) * head.spacing;
             if let Some(skin) = skin.as_ref().filter(|_| *snap) {
                 at = skin.to(at).0.read(head.points());

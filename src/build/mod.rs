@@ -19,6 +19,8 @@ mod shapes;
 mod skeleton;
 mod splits;
 mod steps;
+mod tweaks;
+mod weights;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -50,7 +52,7 @@ pub(crate) fn compile(
     let mut rig = Rig {
         model,
         bones: skeleton.bones.clone(),
-        influences: head.weld.scatter(&skeleton.influences(head.roles.len())),
+        influences: head.weld.scatter(&skeleton.influences()),
         targets: Vec::new(),
         logic: plan.logic.clone(),
         face: face(plan, &head),
@@ -66,11 +68,13 @@ pub(crate) fn compile(
     let made = plan.spec.shapes.iter().map(|_| Default::default()).collect();
     let mut maker = Maker { bench: &bench, sculpts: Sculpts { files, source, from_file, head: &head }, made };
     let stages = plan.shapes.iter().map(|shape| shape.stage).chain(plan.correctives.iter().map(|c| c.stage));
+    let mut sculpted = Vec::new();
     for stage in stages.collect::<std::collections::BTreeSet<_>>() {
-        maker.add_correctives(&mut rig, stage)?;
+        sculpted.extend(maker.add_correctives(&mut rig, stage)?);
         maker.add_shapes(&mut rig, stage, warnings)?;
     }
-    skeleton.ride(&bench, &mut rig);
+    warnings.extend(sculpted.iter().filter_map(|promise| promise.broken_in(&rig, &head)));
+    skeleton.ride(&head.weld, &mut rig);
     rig.validate().map_err(|cause| Error::new(format!("the rig cannot be built: {cause}")))?;
     Ok(rig)
 }

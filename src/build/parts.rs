@@ -36,8 +36,9 @@ impl Sorter<'_> {
             let skin = self
                 .nearest(islands.iter().filter(free), on_skin)
                 .and_then(|i| i.iter().find(|&&p| roles[p as usize].is_none()));
-            let no_skin = || Diagnostic::error("[parts] leaves nothing to be the skin").help("name it with `skin`");
-            roles[*skin.ok_or_else(no_skin)? as usize] = Some(Role::Skin);
+            let no_skin = Diagnostic::error("[parts] leaves nothing to be the skin").help("name it with `skin`");
+            let no_skin = parts.last().into_iter().fold(no_skin, |error, part| error.at(&part.span));
+            roles[*skin.ok_or(no_skin)? as usize] = Some(Role::Skin);
         }
         let (mut sorted, mut strays) = (vec![Role::Skin; roles.len()], 0);
         for island in &islands {
@@ -49,9 +50,8 @@ impl Sorter<'_> {
             }
         }
         if strays > 0 {
-            let warning = Diagnostic::warning(format!(
-                "{strays} separate pieces of the mesh have no role, so they follow the skin"
-            ));
+            let pieces = if strays == 1 { "1 separate piece".into() } else { format!("{strays} separate pieces") };
+            let warning = Diagnostic::warning(format!("{pieces} of the mesh with no role will follow the skin"));
             warnings.push(warning.help("name them in [parts]: `eyes`, `teeth`, `tongue`, `follower` or `rigid`"));
         }
         Ok(sorted)

@@ -8,6 +8,7 @@ use super::plan::Owner;
 use super::sculpt::Sculpts;
 use super::steps::{self, Amount};
 use crate::diag::Result;
+use crate::rig::Curve;
 use crate::spec::{Base, Finish, Recipe, Side};
 
 /// A finished shape, kept for others to be made from.
@@ -30,7 +31,6 @@ impl Maker<'_> {
     /// The bind-space move of every point.
     pub fn make(&self, recipe: &Recipe, finish: &Finish, stage: &Stage<'_>, amount: Amount) -> Result<Vec<Vec3>> {
         let (bench, posed) = (self.bench, &stage.points);
-        let plus = |moves: Vec<Vec3>| (0..moves.len()).map(|p| posed[p] + stage.skinned(p, moves[p])).collect();
         let start: Vec<Vec3> = match &recipe.base {
             None => posed.clone(),
             Some(Base::Sculpt(sculpt)) => {
@@ -40,12 +40,13 @@ impl Maker<'_> {
             Some(Base::Mix(parts)) => {
                 let mut sum = vec![Vec3::ZERO; posed.len()];
                 parts.iter().for_each(|(name, weight)| self.add(name, weight * amount.moves, &mut sum));
-                plus(sum)
+                stage.displaced(&sum)
             }
             Some(Base::Mirror(name)) => {
                 let mut moves = vec![Vec3::ZERO; posed.len()];
                 self.add(name, amount.moves, &mut moves);
-                plus(bench.mirror().iter().map(|image| Side::Right.outward(image.read(&moves))).collect())
+                let images = bench.mirror().iter().map(|image| Side::Right.outward(image.read(&moves)));
+                stage.displaced(&images.collect::<Vec<_>>())
             }
         };
         let unit = bench.length(finish.measure);
@@ -84,9 +85,9 @@ impl Maker<'_> {
 }
 
 /// 1 at one of some increasing places, and 0 at its neighbours and at 0.
-pub(super) fn hat(places: &[f32], key: usize) -> crate::rig::Curve {
+pub(super) fn hat(places: &[f32], key: usize) -> Curve {
     let before = key.checked_sub(1).map_or(0.0, |before| places[before]);
-    crate::rig::Curve::through(
+    Curve::through(
         [[before, 0.0], [places[key], 1.0]].into_iter().chain(places.get(key + 1).map(|&after| [after, 0.0])),
     )
 }

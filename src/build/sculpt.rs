@@ -76,30 +76,38 @@ impl Sculpts<'_> {
         /// No expression stretches or shrinks this share of the edges by this factor.
         const TORN: (f32, f32) = (0.2, 3.0);
         /// Every expression leaves this share of the head within this many eye spacings of where it was.
-        const STILL: (f32, f32) = (0.05, 0.03);
+        const STILL: (f32, f32) = (0.05, 0.01);
+        /// No expression changes the length of the usual edge by this share.
+        const RESIZED: f32 = 0.005;
 
         let edges = self.head.weld.triangles.iter().map(|&[a, b, _]| (a as usize, b as usize));
         let ratios = edges.map(|(a, b)| points[a].distance(points[b]) / posed[a].distance(posed[b]));
         let ratios: Vec<f32> = ratios.filter(|ratio| ratio.is_finite()).collect();
         let usual = quantile(ratios.clone(), 0.5);
         let torn = ratios.iter().filter(|&&ratio| ratio > usual * TORN.1 || ratio < usual / TORN.1).count();
-        let frames = self.frames().map(|frame| {
-            let moved: Vec<Vec3> = points.iter().map(|&at| frame.transform_point3(at)).collect();
-            (quantile(moved.iter().zip(posed).map(|(a, b)| a.distance(*b)).collect(), STILL.0), moved)
-        });
-        let (off, moved) = frames.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         if torn as f32 > TORN.0 * ratios.len() as f32 {
             let error = Diagnostic::error(format!("{label} has as many vertices as the mesh, but in another order"));
-            Err(error.help(SAME_MESH))
-        } else if off > STILL.1 * self.head.spacing {
-            let error = Diagnostic::error(format!(
-                "{label} is moved, turned or scaled as a whole: it lies {:.0} mm or more from the mesh",
-                off * 1000.0
-            ));
-            Err(error.help("export it with the same axes, scale and position as the mesh"))
-        } else {
-            Ok(moved)
+            return Err(error.help(SAME_MESH));
         }
+        let in_frame = |frame: Affine3A| points.iter().map(|&at| frame.transform_point3(at)).collect::<Vec<_>>();
+        let off = |points: &[Vec3]| quantile(points.iter().zip(posed).map(|(a, b)| a.distance(*b)).collect(), STILL.0);
+        let is_in_place = |points: &[Vec3]| off(points) <= STILL.1 * self.head.spacing;
+        let nearest = self.frames().map(|frame| (off(&in_frame(frame)), frame)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let frame = nearest.map_or(self.from_file, |(_, frame)| frame);
+        let found = in_frame(frame);
+        if is_in_place(&found) {
+            return Ok(found);
+        }
+        let median = |axis: usize| quantile(found.iter().zip(posed).map(|(a, b)| a[axis] - b[axis]).collect(), 0.5);
+        let (scale, shift) = (usual * frame.matrix3.x_axis.length(), Vec3::from_array([0, 1, 2].map(median)));
+        let how = if (scale - 1.0).abs() > RESIZED {
+            format!("scaled as a whole, by {:.2}", usual * self.from_file.matrix3.x_axis.length())
+        } else if is_in_place(&found.iter().map(|&at| at - shift).collect::<Vec<_>>()) {
+            format!("moved as a whole, by {:.1} mm", shift.length() * 1000.0)
+        } else {
+            "turned or mirrored as a whole".into()
+        };
+        Err(Diagnostic::error(format!("{label} is {how}")).help("export it with the mesh's axes, scale and position"))
     }
 
     /// The spaces that a sculpt may be in: the mesh file's or the built rig's, in any common unit.

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::read::{Item, Table};
+use super::read::Item;
+use super::table::Table;
 use super::{Name, Region, Regions};
 use crate::diag::Diagnostic;
 use crate::rig::EyeRange;
@@ -74,31 +75,27 @@ impl Default for BonesSpec {
 }
 
 impl BonesSpec {
-    pub(super) fn read(items: Vec<Item<'_>>, regions: &Regions) -> Self {
-        let mut bones = Self::default();
-        for item in items {
-            let keys: &[&str] = match item.key {
-                "head" => &["pivot", "weights"],
-                "jaw" => &["pivot", "open", "sideways", "forward", "corners", "weights"],
-                "eyes" => &["up", "down", "left", "right"],
-                "eye_left" | "eye_right" => &["weights"],
-                _ => &["pivot", "parent", "region", "ride", "motions", "weights"],
-            };
-            let Some(table) = item.table(keys) else { continue };
-            match item.key {
-                "head" => bones.head_pivot = table.read("pivot", Item::name),
-                "jaw" => bones.jaw.read(table),
-                "eyes" => read_range(&mut bones.eye_range, table),
-                "eye_left" | "eye_right" => {}
-                _ => bones.custom.push(BoneSpec::read(table, regions)),
-            }
-            if matches!(item.key, "jaw" | "eyes" | "eye_left" | "eye_right") {
-                bones.mention.get_or_insert_with(|| item.key_name());
-            }
-            let weights = table.many("weights").into_iter();
-            bones.weights.extend(weights.filter_map(|entry| WeightSpec::read(item.key_name(), entry, regions)));
+    pub(super) fn add(&mut self, item: Item<'_>, regions: &Regions) {
+        let keys: &[&str] = match item.key {
+            "head" => &["pivot", "weights"],
+            "jaw" => &["pivot", "open", "sideways", "forward", "corners", "weights"],
+            "eyes" => &["up", "down", "left", "right"],
+            "eye_left" | "eye_right" => &["weights"],
+            _ => &["pivot", "parent", "region", "ride", "motions", "weights"],
+        };
+        let Some(table) = item.table(keys) else { return };
+        match item.key {
+            "head" => self.head_pivot = table.read("pivot", Item::name),
+            "jaw" => self.jaw.read(table),
+            "eyes" => read_range(&mut self.eye_range, table),
+            "eye_left" | "eye_right" => {}
+            _ => self.custom.push(BoneSpec::read(table, regions)),
         }
-        bones
+        if matches!(item.key, "jaw" | "eyes" | "eye_left" | "eye_right") {
+            self.mention.get_or_insert_with(|| item.key_name());
+        }
+        let weights = table.many("weights").into_iter();
+        self.weights.extend(weights.filter_map(|entry| WeightSpec::read(item.key_name(), entry, regions)));
     }
 }
 
@@ -133,19 +130,28 @@ impl BoneSpec {
         if ride {
             table.need("region", "{ at = \"mouth_corner\", reach = 0.3 }");
         }
-        let motion = |item: Item<'_>| {
-            let table = item.table(&["turn", "shift"]);
-            let vector = |key| table.and_then(|table| table.read(key, Item::vector)).unwrap_or_default();
-            MotionSpec { name: item.key_name(), turn: vector("turn"), shift: vector("shift") }
-        };
         Self {
             name: table.item.key_name(),
             parent: table.read("parent", Item::name),
             pivot: table.need("pivot", "\"mouth_corner\"").and_then(Item::name),
             region: regions.mask(table, "region"),
             ride,
-            motions: table.named("motions").into_iter().map(motion).collect(),
+            motions: table.named("motions").into_iter().map(MotionSpec::read).collect(),
         }
+    }
+}
+
+impl MotionSpec {
+    fn read(item: Item<'_>) -> Self {
+        let mut motion = Self { name: item.key_name(), turn: Vec3::ZERO, shift: Vec3::ZERO };
+        let Some(table) = item.table(&["turn", "shift"]) else { return motion };
+        if table.get("turn").or(table.get("shift")).is_none() {
+            table.lacks::<()>("`turn` or `shift`", "turn = [-20, 0, 0]");
+        }
+        let degrees = |turn: Item<'_>| turn.array("[-20, 0, 0]", |item| item.within(-180.0..=180.0));
+        motion.turn = table.read("turn", degrees).unwrap_or_default().into();
+        motion.shift = table.read("shift", Item::lengths).unwrap_or_default();
+        motion
     }
 }
 

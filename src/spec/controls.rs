@@ -1,7 +1,8 @@
 //! `[controls]` and `[limits]`.
 
 use super::Name;
-use super::read::{Item, Table, all};
+use super::read::{Item, all};
+use super::table::Table;
 use super::tree::Value;
 use crate::rig::Curve;
 
@@ -79,6 +80,7 @@ impl AxisSpec {
 pub(super) fn by_sides(item: Item<'_>) -> Option<bool> {
     match item.value() {
         Value::Flag(false) => Some(false),
+        Value::Flag(true) => item.fail(format!("`{}` cannot be true", item.key), "write \"sides\""),
         _ => item.choice(&[("sides", true)]),
     }
 }
@@ -97,7 +99,8 @@ fn response(item: Item<'_>) -> Option<Curve> {
         let ease = item.choice(&NAMED)?;
         return Some(Curve::through((0..=PIECES).map(|i| f32::from(i) / f32::from(PIECES)).map(|t| [t, ease(t)])));
     }
-    let keys: Vec<[f32; 2]> = all(item.one_or_many().into_iter().map(|key| key.array("[0.5, 0.25]", Item::number)))?;
+    let keys: Vec<[f32; 2]> =
+        all(item.one_or_many().into_iter().map(|key| key.array("[0.5, 0.25]", |n| n.within(-100.0..=100.0))))?;
     let hint = "for example: [[0, 0], [0.5, 0.25], [1, 1]]";
     if keys.first() != Some(&[0.0, 0.0]) || keys.last().is_none_or(|last| last[0] != 1.0) {
         return item.fail("a curve must start at [0, 0] and end at an input of 1", hint);
@@ -123,7 +126,8 @@ impl LimitSpec {
             table.lacks::<()>("`at_most` or `faded_by`", "at_most = \"jawOpen\"");
         }
         let limit = |by, fade| Self { control: item.key_name(), by, fade };
-        let mut limits: Vec<Self> = table.names("at_most").into_iter().map(|by| limit(by, None)).collect();
+        let at_most = table.read("at_most", Item::not_empty).map(Item::names).unwrap_or_default();
+        let mut limits: Vec<Self> = at_most.into_iter().map(|by| limit(by, None)).collect();
         if let Some(fades) = table.get("faded_by") {
             for (by, amount) in fades.weighted_names() {
                 if !(0.0..=1.0).contains(&amount) {

@@ -1,6 +1,7 @@
 //! `[correctives]`: shapes that come on by themselves.
 
-use super::read::{Item, Table, all};
+use super::read::{Item, all};
+use super::table::Table;
 use super::tree::Value;
 use super::{FINISH_KEYS, Finish, Name, Placed, RECIPE_KEYS, Recipe, Regions, by_sides};
 
@@ -57,6 +58,7 @@ impl CorrectiveSpec {
         let layer = |key: &str| table.get(key).map(|item| item.node.layer);
         let recipes = match table.get("keys") {
             Some(keys) if RECIPE_KEYS[..4].iter().all(|key| layer(key) < layer("keys")) => {
+                table.refuse_beside(keys, &["then"], "give each key its own");
                 Self::read_keys(keys, when.as_ref())
             }
             Some(keys) if RECIPE_KEYS[..4].iter().any(|key| layer(key) == layer("keys")) => {
@@ -64,7 +66,7 @@ impl CorrectiveSpec {
             }
             _ => Self::read_shared(table, when.as_ref()),
         };
-        let (finish, split) = (Finish::read(Some(table), regions), table.read("split", by_sides));
+        let (finish, split) = (Finish::read(Some(table), regions), table.get_or_false("split").and_then(by_sides));
         Some(Self { name: item.key_name(), when: when?, recipes: recipes?, finish, split })
     }
 
@@ -98,6 +100,7 @@ impl When {
             Some(item) => {
                 Some((SENSES.iter().find(|(key, _)| *key == item.key)?.1, item.placed(Angle::read_all(item)?)))
             }
+            None if all.is_empty() && table.get("all").is_some() => return table.get("all")?.not_empty().and(None),
             None if all.is_empty() => return table.lacks("an angle or `all`", "all = [\"smile\", \"wide\"]"),
             None => None,
         };

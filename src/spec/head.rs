@@ -1,13 +1,15 @@
 //! `[mesh]`, `[parts]` and `[landmarks]`: what is particular to one head.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use glam::Vec3;
 
 use super::read::Item;
+use super::table::Table;
 use super::tree::Value;
-use super::{Name, Placed};
+use super::{Name, Placed, Side};
 use crate::diag::Span;
 use crate::rig::Role;
 
@@ -26,7 +28,7 @@ impl MeshSpec {
         Some(Self {
             file: table.read("file", Item::path),
             metres_per_unit: table.read("units", |units| match units.value() {
-                Value::Number(_) => units.positive(),
+                Value::Number(_) => units.within(1e-6..=1e3),
                 _ => units.choice(&UNITS),
             }),
             up: table.read("up", direction),
@@ -98,7 +100,7 @@ impl PartSpec {
     pub(super) fn read_all(item: Item<'_>) -> Option<Vec<Self>> {
         let table = item.table(&PARTS.map(|(key, _)| key))?;
         let picks = PARTS.iter().flat_map(|&(key, part)| table.many(key).into_iter().map(move |item| (part, item)));
-        let picks = picks.filter(|(_, item)| !matches!(item.value(), Value::Flag(false)));
+        let picks = picks.filter(|(_, item)| !item.node.is_false());
         Some(picks.filter_map(|(part, item)| Self::read(part, item)).collect())
     }
 
@@ -114,11 +116,12 @@ impl PartSpec {
                 item.fail(format!("the range from {first} to {last} is empty"), "give the lower one first")
             }
         });
+        let names = |key| table.read(key, Item::not_empty).map(Item::names).unwrap_or_default();
         Some(Self {
             part,
             span: item.span().clone(),
-            materials: table.names("material"),
-            names: table.names("name"),
+            materials: names("material"),
+            names: names("name"),
             near: table.read("near", Item::vector),
             vertices,
         })
@@ -132,10 +135,14 @@ pub(crate) struct LandmarkSpec {
     pub place: Option<Place>,
     /// In eye spacings.
     pub nudge: Vec3,
+    /// The latest layer that has a say in `place`.
+    layer: usize,
 }
 
 #[derive(Debug)]
 pub(crate) enum Place {
+    /// It has a mistake, which has been noted.
+    Wrong,
     /// In the mesh file's own units and axes.
     At(Vec3),
     /// A vertex of the mesh file, counted from 0.
@@ -144,38 +151,63 @@ pub(crate) enum Place {
     Between { from: Name, to: Name, along: f32, offset: Vec3, snap: bool },
 }
 
+/// The ways to place a landmark, and then what goes with the last two.
+const PLACE_KEYS: [&str; 7] = ["at", "vertex", "between", "from", "along", "offset", "snap"];
+
 impl LandmarkSpec {
     pub(super) fn read(item: Item<'_>) -> Self {
-        let name = item.key_name();
-        let broken = Place::At(Vec3::ZERO);
-        if !matches!(item.value(), Value::Table(_)) {
-            item.expected::<()>("a position or a table", "[0.025, -0.035, 0.102]");
-            return Self { name, place: Some(broken), nudge: Vec3::ZERO };
+        let mut landmark = Self { name: item.key_name(), place: Some(Place::Wrong), nudge: Vec3::ZERO, layer: 0 };
+        let table = match item.value() {
+            Value::Table(_) => item.table(&[&PLACE_KEYS[..], &["nudge"]].concat()),
+            _ => item.expected("a position or a table", "[0.025, -0.035, 0.102]"),
+        };
+        let Some(table) = table else { return landmark };
+        landmark.nudge = table.read("nudge", Item::lengths).unwrap_or_default();
+        let layer = PLACE_KEYS.iter().filter_map(|key| table.get(key)).map(|item| item.node.layer).max();
+        landmark.layer = layer.unwrap_or_default();
+        let only_nudges = layer.is_none() && table.get_or_false("nudge").is_some();
+        landmark.place = (!only_nudges).then(|| Place::read(table).unwrap_or(Place::Wrong));
+        landmark
+    }
+
+    /// Where a later layer places a pair from other landmarks, what earlier ones say of its sides no longer holds.
+    pub(super) fn drop_covered_sides(all: &mut [Self]) {
+        let derived = all.iter().filter(|entry| matches!(entry.place, Some(Place::Between { .. })));
+        let layers: HashMap<String, usize> = derived.map(|entry| (entry.name.to_string(), entry.layer)).collect();
+        for entry in all {
+            if Side::split(&entry.name).and_then(|(pair, _)| layers.get(pair)).is_some_and(|&pair| pair > entry.layer) {
+                entry.place = None;
+            }
         }
-        let table = item.table(&["at", "vertex", "between", "from", "along", "offset", "snap", "nudge"]);
-        let nudge = table.and_then(|table| table.read("nudge", Item::vector)).unwrap_or_default();
-        let place = table.and_then(|table| {
-            let Some(how) = table.one_of(&["at", "vertex", "between", "from"]) else {
-                return table
-                    .get("nudge")
-                    .is_none()
-                    .then(|| table.lacks("a place", "at = [0, 0, 0]"))
-                    .map(|_: Option<()>| None);
-            };
-            let between = |[from, to]: [Name; 2]| Place::Between {
-                from,
-                to,
-                along: table.read("along", Item::number).unwrap_or(0.5),
-                offset: table.read("offset", Item::vector).unwrap_or_default(),
-                snap: table.read("snap", Item::flag).unwrap_or(true),
-            };
-            Some(match how.key {
-                "at" => Item { key: item.key, ..how }.vector().map(Place::At),
-                "vertex" => how.count().map(|vertex| Place::Vertex(how.placed(vertex))),
-                "from" => how.name().map(|from| between([from.clone(), from])),
-                _ => how.array("[\"eye_outer\", \"mouth_corner\"]", Item::name).map(between),
-            })
-        });
-        Self { name, place: place.map(|place| place.unwrap_or(broken)), nudge }
+    }
+}
+
+impl Place {
+    fn read(table: Table<'_>) -> Option<Self> {
+        let Some(how) = table.one_of(&PLACE_KEYS[..4]) else {
+            return table.lacks("`at`, `vertex`, `from` or `between`", "at = [0.025, -0.035, 0.102]");
+        };
+        match how.key {
+            "between" => {}
+            "from" => table.refuse_beside(how, &["along"], "it goes with `between`"),
+            _ => table.refuse_beside(
+                how,
+                &PLACE_KEYS[4..],
+                "it goes with `from` or `between`; `nudge` moves any landmark",
+            ),
+        }
+        let between = |[from, to]: [Name; 2]| Self::Between {
+            from,
+            to,
+            along: table.read("along", |item| item.within(-10.0..=10.0)).unwrap_or(0.5),
+            offset: table.read("offset", Item::lengths).unwrap_or_default(),
+            snap: table.get_or_false("snap").and_then(Item::flag).unwrap_or(true),
+        };
+        match how.key {
+            "at" => Item { key: table.item.key, ..how }.vector().map(Self::At),
+            "vertex" => how.count().map(|vertex| Self::Vertex(how.placed(vertex))),
+            "from" => how.name().map(|from| between([from.clone(), from])),
+            _ => how.array("[\"eye_outer\", \"mouth_corner\"]", Item::name).map(between),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::read::{Item, Mistakes};
 use super::tree::{Node, Value};
-use crate::diag::{Diagnostic, Error, Result, Source, suggest};
+use crate::diag::{Diagnostic, Result, Source, suggest};
 
 /// The newest version of the rig language that this release reads.
 const FORMAT: usize = 1;
@@ -31,7 +31,14 @@ impl Layers {
     /// Adds a rig file, on top of its own presets and then `extra` ones.
     pub fn add_file(&mut self, path: &Path, extra: &[String]) -> Result<()> {
         let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|e| Error::new(format!("cannot read `{name}`: {e}")))?;
+        let bytes = std::fs::read(path).map_err(|cause| {
+            let error = Diagnostic::error(format!("cannot read `{name}`: {cause}"));
+            if self.open.is_empty() {
+                error
+            } else {
+                error.help("a path is relative to the file that it is written in")
+            }
+        })?;
         let text = String::from_utf8(bytes)
             .map_err(|_| Diagnostic::error(format!("`{name}` is not UTF-8 text")).help("save it as UTF-8"))?;
         self.files.push(path.into());
@@ -66,7 +73,8 @@ impl Layers {
             return Ok(());
         }
         if self.done.len() + self.open.len() >= MOST_LAYERS {
-            return Err(Error::new(format!("a rig can have at most {MOST_LAYERS} layers of presets")));
+            let error = Diagnostic::error(format!("a rig can have at most {MOST_LAYERS} layers of presets"));
+            return Err(error.help("put some of them together in one file").into());
         }
         let source = Arc::new(source);
         let mut node = Node::parse(&source)?;

@@ -13,6 +13,7 @@ mod read;
 mod region;
 mod shapes;
 mod steps;
+mod table;
 mod tree;
 
 use std::fmt;
@@ -31,6 +32,7 @@ pub(crate) use steps::*;
 use crate::diag::{Diagnostic, Result, Span};
 use layers::Layers;
 use read::Item;
+use table::Table;
 
 /// A value, and where it was written.
 #[derive(Clone, Debug)]
@@ -72,6 +74,10 @@ pub(crate) struct Spec {
     /// The rig and preset files that were read.
     pub files: Vec<PathBuf>,
     pub mistakes: Vec<Diagnostic>,
+    /// The entries that have mistakes. Names that these might have given are not missed.
+    pub doubtful: Vec<String>,
+    /// The entries of presets that are taken away, each where that is done.
+    pub taken_away: Vec<Name>,
 }
 
 impl Spec {
@@ -118,18 +124,23 @@ impl Spec {
         let node = layers.flatten();
         let root = node.as_ref().and_then(|node| Item { key: "", node, mistakes: &layers.mistakes }.table(&SECTIONS));
         let Some(root) = root else { return Self::default() };
+        let mut sections = Sections::new(root, &SECTIONS);
         let regions = Regions::read(root.named("regions"));
+        let mut bones = BonesSpec::default();
+        sections.each("bones", |item| bones.add(item, &regions));
+        let mut landmarks = sections.each("landmarks", LandmarkSpec::read);
+        LandmarkSpec::drop_covered_sides(&mut landmarks);
         Self {
             mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
             parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),
-            landmarks: root.named("landmarks").into_iter().map(LandmarkSpec::read).collect(),
-            bones: BonesSpec::read(root.named("bones"), &regions),
-            shapes: root.named("shapes").into_iter().map(|item| ShapeSpec::read(item, &regions)).collect(),
-            controls: root.named("controls").into_iter().map(ControlSpec::read).collect(),
-            correctives: root
-                .named("correctives")
+            landmarks,
+            bones,
+            shapes: sections.each("shapes", |item| ShapeSpec::read(item, &regions)),
+            controls: sections.each("controls", ControlSpec::read),
+            correctives: sections
+                .each("correctives", |i| CorrectiveSpec::read(i, &regions))
                 .into_iter()
-                .filter_map(|i| CorrectiveSpec::read(i, &regions))
+                .flatten()
                 .collect(),
             limits: root.named("limits").into_iter().flat_map(LimitSpec::read_all).collect(),
             poses: root.named("poses").into_iter().map(|item| (item.key_name(), PoseSpec::read(item))).collect(),
@@ -137,6 +148,48 @@ impl Spec {
             check: root.read("check", CheckSpec::read).unwrap_or_default(),
             files: layers.files.clone(),
             mistakes: layers.mistakes.take(),
+            taken_away: sections.taken_away(),
+            doubtful: sections.doubtful,
         }
+    }
+
+    /// The rig that is this one text.
+    #[cfg(test)]
+    pub fn from_text(text: &str) -> Result<Self> {
+        let mut layers = Layers::default();
+        let source = crate::diag::Source { name: "rig.toml".into(), folder: PathBuf::new(), text: text.into() };
+        layers.add(source, "rig.toml".into(), &[])?;
+        Ok(Self::from_layers(layers))
+    }
+}
+
+/// Reads the sections whose entries others refer to by name.
+struct Sections<'a> {
+    root: Table<'a>,
+    doubtful: Vec<String>,
+}
+
+impl<'a> Sections<'a> {
+    /// The entries of a misspelt section are doubtful from the start.
+    fn new(root: Table<'a>, known: &[&str]) -> Self {
+        let misspelt = root.entries.iter().filter(|(key, _)| !known.contains(&key.as_str()));
+        Self { root, doubtful: misspelt.flat_map(|(_, node)| node.entries()).map(|(name, _)| name.clone()).collect() }
+    }
+
+    fn each<T>(&mut self, section: &str, mut read: impl FnMut(Item<'a>) -> T) -> Vec<T> {
+        let read_entry = |item: Item<'a>| {
+            let before = item.mistakes.borrow().len();
+            let entry = read(item);
+            self.doubtful.extend((item.mistakes.borrow().len() > before).then(|| item.key.into()));
+            entry
+        };
+        self.root.named(section).into_iter().map(read_entry).collect()
+    }
+
+    fn taken_away(&self) -> Vec<Name> {
+        let sections = ["landmarks", "bones", "shapes", "controls", "correctives", "poses"];
+        let entries = sections.into_iter().filter_map(|key| self.root.get(key)).flat_map(|item| item.node.entries());
+        let taken = entries.filter(|(_, node)| node.takes_away);
+        taken.map(|(name, node)| Placed { value: name.clone(), span: node.key_span.clone() }).collect()
     }
 }

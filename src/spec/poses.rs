@@ -1,6 +1,7 @@
 //! `[poses]`, `[sheets]` and `[check]`: what to look at and what to expect.
 
-use super::read::{Item, Table, all};
+use super::read::{Item, all};
+use super::table::Table;
 use super::tree::Value;
 use super::{Name, Placed};
 use crate::rig::{Gaze, Shading, View};
@@ -20,6 +21,7 @@ impl PoseSpec {
         if matches!(item.value(), Value::Text(_)) {
             return Self { like: item.name(), ..pose };
         }
+        let mut gaze_layer = None;
         for (name, item) in item.flattened() {
             let gaze = match name.as_str() {
                 "like" => {
@@ -33,6 +35,9 @@ impl PoseSpec {
                     continue;
                 }
             };
+            if gaze_layer.replace(item.node.layer) == Some(item.node.layer) {
+                item.fail::<()>("a pose cannot have both `look` and `look_at`", "keep one of the two");
+            }
             pose.gaze = gaze.map(|gaze| item.placed(gaze));
         }
         pose
@@ -74,6 +79,12 @@ impl SheetSpec {
         let Some(kind) = table.one_of(&KINDS) else {
             return table.lacks("something to show", "poses = \"all\", or `rows` and `columns`, or `between`");
         };
+        if kind.key != "rows" {
+            table.refuse_beside(kind, &["columns", "on"], "it goes with `rows`");
+        }
+        if kind.key != "between" {
+            table.refuse_beside(kind, &["steps"], "it goes with `between`");
+        }
         let tiles = match kind.key {
             "poses" => TilesSpec::Poses(listed(kind)?),
             "shapes" => TilesSpec::Shapes(listed(kind)?),
@@ -152,9 +163,7 @@ impl CheckSpec {
             Some(WaiverSpec { with: table.names("with"), rule: rule?, why: why?.into() })
         };
         Some(Self {
-            blink: table
-                .get("blink")
-                .map(|item| if matches!(item.value(), Value::Flag(false)) { None } else { item.name() }),
+            blink: table.get_or_false("blink").map(|item| if item.node.is_false() { None } else { item.name() }),
             allow: table.many("allow").into_iter().filter_map(waiver).collect(),
         })
     }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use glam::Vec3;
 use indexmap::IndexMap;
 
+use super::table::Table;
 use super::tree::{Node, Value};
 use super::{Name, Placed};
 use crate::diag::{Diagnostic, Span, suggest};
@@ -16,19 +17,15 @@ pub(super) type Mistakes = RefCell<Vec<Diagnostic>>;
 /// No length, angle or gain of a face is larger, and products of such numbers stay finite.
 const LARGEST: f64 = 1e7;
 
+/// In eye spacings, this is further than across any head. A greater length was meant in another unit.
+const LONGEST: f32 = 10.0;
+
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy)]
 pub(super) struct Item<'a> {
     pub key: &'a str,
     pub node: &'a Node,
     pub mistakes: &'a Mistakes,
-}
-
-/// A table whose keys are known to be right.
-#[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
-    pub item: Item<'a>,
-    entries: &'a IndexMap<String, Node>,
 }
 
 impl<'a> Item<'a> {
@@ -60,7 +57,8 @@ impl<'a> Item<'a> {
     /// "`key` must be `wanted`", with an `example` of the value.
     pub fn expected<T>(self, wanted: &str, example: &str) -> Option<T> {
         let (key, kind) = (self.key, self.value().kind());
-        self.fail(format!("`{key}` must be {wanted}, not {kind}"), format!("for example: {example}"))
+        let each = if self.node.span.range == self.node.key_span.range { "each entry of " } else { "" };
+        self.fail(format!("{each}`{key}` must be {wanted}, not {kind}"), format!("for example: {example}"))
     }
 
     pub fn text(self) -> Option<&'a str> {
@@ -77,6 +75,16 @@ impl<'a> Item<'a> {
     /// One name, or a list of them.
     pub fn names(self) -> Vec<Name> {
         self.one_or_many().into_iter().filter_map(Self::name).collect()
+    }
+
+    /// Notes a list or a table with nothing in it, where that could only do nothing.
+    pub fn not_empty(self) -> Option<Self> {
+        let is_empty = match self.value() {
+            Value::List(items) => items.is_empty(),
+            Value::Table(entries) => entries.values().all(|node| node.takes_away),
+            _ => false,
+        };
+        if is_empty { self.fail(format!("`{}` is empty", self.key), "name at least one") } else { Some(self) }
     }
 
     /// A path, relative to the file that it is written in.
@@ -98,8 +106,8 @@ impl<'a> Item<'a> {
     fn precise(self) -> Option<f64> {
         match *self.value() {
             Value::Number(number) if number.abs() <= LARGEST => Some(number),
-            Value::Number(number) => self.fail(
-                format!("`{}` cannot be {}", self.key, number.to_string().to_lowercase()),
+            Value::Number(_) => self.fail(
+                format!("`{}` cannot be {}", self.key, &self.span().source.text[self.span().range.clone()]),
                 format!("give a finite number, no larger than {LARGEST}"),
             ),
             _ => self.expected("a number", "0.5"),
@@ -157,6 +165,21 @@ impl<'a> Item<'a> {
         self.array("[0, 0.1, -0.05]", Self::number).map(Vec3::from_array)
     }
 
+    /// In eye spacings, or in a shape's measure.
+    pub fn length(self) -> Option<f32> {
+        match self.number()? {
+            length if length.abs() <= LONGEST => Some(length),
+            length => self.fail(
+                format!("`{}` cannot be {length}, which is further than across the head", self.key),
+                "lengths are in eye spacings: 0.1 is about 6 mm",
+            ),
+        }
+    }
+
+    pub fn lengths(self) -> Option<Vec3> {
+        self.array("[0, 0.1, -0.05]", Self::length).map(Vec3::from_array)
+    }
+
     /// One of some words.
     pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
         let text = self.text()?;
@@ -171,8 +194,18 @@ impl<'a> Item<'a> {
         let Value::Table(entries) = self.value() else {
             return self.expected("a table", "{ name = ... }").unwrap_or_default();
         };
-        let kept = entries.iter().filter(|(_, node)| !matches!(node.value, Value::Flag(false)));
-        kept.map(|(key, node)| Self { key, node, ..self }).collect()
+        let (taken, kept): (Vec<Self>, Vec<Self>) =
+            entries.iter().map(|(key, node)| Self { key, node, ..self }).partition(|item| item.node.is_false());
+        for item in taken.iter().filter(|item| !item.node.takes_away) {
+            let cause = format!("no preset has `{}` in `{}`, so it cannot be taken away", item.key, self.key);
+            let hint = suggest(item.key, kept.iter().map(|item| item.key));
+            item.note::<()>(Diagnostic::error(cause).at(&item.node.key_span).help(hint));
+        }
+        let is_named = |item: &Self| {
+            let mistake = || Diagnostic::error("a name cannot be empty").at(&item.node.key_span).help("give it one");
+            !item.key.is_empty() || item.note::<()>(mistake()).is_some()
+        };
+        kept.into_iter().filter(is_named).collect()
     }
 
     /// A table with no other keys than `keys`.
@@ -190,9 +223,11 @@ impl<'a> Item<'a> {
 
     /// Names with a weight each: `"a"`, `["a", "b"]` or `{ a = 1, b = 0.5 }`.
     pub fn weighted_names(self) -> Vec<(Name, f32)> {
-        match self.value() {
-            Value::Table(_) => self.flattened().into_iter().filter_map(|(n, item)| Some((n, item.number()?))).collect(),
-            _ => self.names().into_iter().map(|name| (name, 1.0)).collect(),
+        let weighted = |(name, item): (Name, Self)| Some((name, item.within(-100.0..=100.0)?));
+        match self.not_empty().map(Self::value) {
+            None => Vec::new(),
+            Some(Value::Table(_)) => self.flattened().into_iter().filter_map(weighted).collect(),
+            Some(_) => self.names().into_iter().map(|name| (name, 1.0)).collect(),
         }
     }
 
@@ -207,59 +242,10 @@ impl<'a> Item<'a> {
                 flat.push((item.key_name(), item));
             }
         }
-        flat
-    }
-}
-
-impl<'a> Table<'a> {
-    pub fn get(self, key: &str) -> Option<Item<'a>> {
-        self.entries.get_key_value(key).map(|(key, node)| Item { key, node, ..self.item })
-    }
-
-    /// What `read` makes of `key`, if it is there.
-    pub fn read<T>(self, key: &str, read: impl FnOnce(Item<'a>) -> Option<T>) -> Option<T> {
-        self.get(key).and_then(read)
-    }
-
-    pub fn need(self, key: &str, example: &str) -> Option<Item<'a>> {
-        self.get(key).or_else(|| self.lacks(&format!("`{key}`"), &format!("{key} = {example}")))
-    }
-
-    pub fn lacks<T>(self, what: &str, example: &str) -> Option<T> {
-        // A misspelt key has been reported already, and is the real mistake.
-        let points_here = |d: &Diagnostic| self.entries.values().any(|node| d.is_at(&node.key_span));
-        if self.item.mistakes.borrow().iter().any(points_here) {
-            return None;
-        }
-        let mistake = Diagnostic::error(format!("`{}` needs {what}", self.item.key));
-        self.item.note(mistake.at(&self.item.node.key_span).help(format!("for example: {example}")))
-    }
-
-    /// Of keys that rule each other out, the one from the latest layer, so a sculpt can replace a preset's steps.
-    pub fn one_of(self, keys: &[&str]) -> Option<Item<'a>> {
-        let present: Vec<Item<'a>> = keys.iter().filter_map(|key| self.get(key)).collect();
-        let latest = present.iter().map(|item| item.node.layer).max()?;
-        let mut rivals = present.into_iter().filter(|item| item.node.layer == latest);
-        let first = rivals.next()?;
-        if let Some(second) = rivals.next() {
-            let cause = format!("`{}` has both `{}` and `{}`", self.item.key, first.key, second.key);
-            second.note::<()>(Diagnostic::error(cause).at(&second.node.key_span).help("keep one of the two"));
-        }
-        Some(first)
-    }
-
-    /// The entries under `key`, whose keys are the user's own names.
-    pub fn named(self, key: &str) -> Vec<Item<'a>> {
-        self.get(key).map(Item::named).unwrap_or_default()
-    }
-
-    pub fn names(self, key: &str) -> Vec<Name> {
-        self.get(key).map(Item::names).unwrap_or_default()
-    }
-
-    /// The items under `key`, where one may stand for a list of one.
-    pub fn many(self, key: &str) -> Vec<Item<'a>> {
-        self.get(key).map(Item::one_or_many).unwrap_or_default()
+        // One layer may write a name in quotes and the next without.
+        flat.sort_by_key(|(_, item)| item.node.layer);
+        let latest: IndexMap<String, _> = flat.into_iter().map(|entry| (entry.0.value.clone(), entry)).collect();
+        latest.into_values().collect()
     }
 }
 

@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 
 use super::Name;
 use super::head::{PARTS, Part};
-use super::read::{Item, Table, all};
+use super::read::{Item, all};
+use super::table::Table;
 use super::tree::Value;
 use crate::diag::{Diagnostic, Span};
 use crate::rig::Role;
@@ -20,6 +21,10 @@ pub(crate) enum Side {
 impl Side {
     pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
     pub(super) const NAMED: [(&str, Self); 2] = [("left", Self::Left), ("right", Self::Right)];
+
+    pub fn other(self) -> Self {
+        Self::BOTH[1 - self as usize]
+    }
 
     /// How the names of shapes and controls end.
     pub fn suffix(self) -> &'static str {
@@ -93,15 +98,19 @@ impl Region {
         if ["at", "reach", "offset", "core"].iter().all(|key| table.get(key).is_none()) {
             return Some(region);
         }
-        let at = table.need("at", "\"mouth_corner\"").and_then(|item| match item.value() {
-            Value::List(names) if names.is_empty() => item.fail("`at` is empty", "name a landmark"),
-            _ => all(item.one_or_many().into_iter().map(Item::name)),
+        let at = table.need("at", "\"mouth_corner\"").and_then(|item| {
+            let entries = item.not_empty()?.one_or_many();
+            if entries.iter().all(|entry| matches!(entry.value(), Value::Number(_))) {
+                return item
+                    .fail("`at` takes a landmark, not a position", "give the position a name under [landmarks]");
+            }
+            all(entries.into_iter().map(Item::name))
         });
         let reach = table.need("reach", "0.4").and_then(|item| match item.value() {
             Value::List(_) => item.array("[0.5, 0.3, 0.5]", Item::positive).map(Vec3::from_array),
             _ => item.positive().map(Vec3::splat),
         });
-        let offset = table.read("offset", Item::vector).unwrap_or_default();
+        let offset = table.read("offset", Item::lengths).unwrap_or_default();
         let core = table.read("core", |item| item.within(0.0..=0.99)).unwrap_or(0.0);
         Some(Self { patch: Some(Patch { at: at?, offset, reach: reach.unwrap_or(Vec3::ONE), core }), ..region })
     }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::read::{Item, Table};
+use super::read::Item;
+use super::table::Table;
 use super::tree::Value;
 use super::{Name, Placed, PoseSpec, Region, Regions, Step};
 
@@ -91,7 +92,7 @@ impl Split {
     /// In the order of their suffixes, which puts the side last.
     fn read_all(table: Table<'_>) -> Vec<Self> {
         let mut splits: Vec<Self> = Vec::new();
-        for item in table.many("split").into_iter().filter(|item| !matches!(item.value(), Value::Flag(false))) {
+        for item in table.many("split").into_iter().filter(|item| !item.node.is_false()) {
             match item.choice(&Self::NAMED) {
                 Some(split) if splits.iter().any(|earlier| earlier.suffixes() == split.suffixes()) => {
                     item.fail::<()>("the shape is split this way already", "take this entry out");
@@ -125,14 +126,18 @@ impl ShapeSpec {
 impl Recipe {
     pub(super) fn read(table: Table<'_>) -> Self {
         let mut recipe = Self::default();
-        match table.one_of(&RECIPE_KEYS[..4]) {
+        let base = table.one_of(&RECIPE_KEYS[..4]);
+        match base {
             Some(item) if item.key == "steps" => recipe.steps = Step::read_all(item),
             Some(item) if item.key == "mix" => recipe.base = Some(Base::Mix(item.weighted_names())),
             Some(item) if item.key == "mirror" => recipe.base = item.name().map(Base::Mirror),
             Some(item) => recipe.base = Sculpt::read(item).map(|sculpt| Base::Sculpt(item.placed(sculpt))),
             None => drop(table.lacks::<()>("`steps`, `sculpt`, `mix` or `mirror`", "sculpt = \"smile.obj\"")),
         }
-        recipe.steps.extend(table.get("then").into_iter().flat_map(Step::read_all));
+        // New steps or a sculpt start afresh, while a change to a mix keeps the steps that follow it.
+        let first = base.filter(|item| ["steps", "sculpt"].contains(&item.key)).map_or(0, |item| item.node.layer);
+        let then = table.read("then", Item::list).unwrap_or_default();
+        recipe.steps.extend(then.into_iter().filter(|step| step.node.layer >= first).filter_map(Step::read));
         recipe
     }
 
@@ -143,6 +148,10 @@ impl Recipe {
             Some(Base::Mirror(name)) => vec![name],
             _ => Vec::new(),
         }
+    }
+
+    pub fn is_mix(&self) -> bool {
+        matches!(self.base, Some(Base::Mix(_)))
     }
 
     pub fn is_sculpt(&self) -> bool {
@@ -174,21 +183,32 @@ impl Finish {
             ("eye_width", Measure::EyeWidth),
         ];
         let get = |key| table.and_then(|table| table.get(key));
+        let is_current = |key| table.zip(get(key)).is_some_and(|(table, item)| item.node.layer >= sculpt_layer(table));
         Self {
             measure: get("measure").and_then(|item| item.choice(&MEASURES)).unwrap_or(Measure::EyeSpacing),
-            gain: get("gain").and_then(|item| item.within(-100.0..=100.0)).unwrap_or(1.0),
-            mask: table.map(|table| regions.mask(table, "mask")).unwrap_or_default(),
+            gain: get("gain")
+                .filter(|_| is_current("gain"))
+                .and_then(|item| item.within(-100.0..=100.0))
+                .unwrap_or(1.0),
+            mask: table.filter(|_| is_current("mask")).map(|table| regions.mask(table, "mask")).unwrap_or_default(),
             feather: get("feather").and_then(Item::positive).unwrap_or(0.5),
         }
     }
 }
 
+/// The layer in which sculpts take the place of the recipe, or 0. The gain, mask and in-betweens of earlier layers
+/// belong to the recipe that is gone.
+fn sculpt_layer(table: Table<'_>) -> usize {
+    let recipes = ["steps", "mix", "mirror", "keys", "sculpt"].into_iter().filter_map(|key| table.get(key));
+    let has_sculpt = |item: &Item<'_>| item.node.entries().any(|(key, _)| key == "sculpt");
+    let is_sculpted = |item: &Item<'_>| item.key == "sculpt" || item.one_or_many().iter().any(has_sculpt);
+    recipes.max_by_key(|item| item.node.layer).filter(is_sculpted).map_or(0, |item| item.node.layer)
+}
+
 impl InBetween {
     fn read_all(table: Table<'_>) -> Vec<Self> {
-        // Those of a preset belong to its recipe, and go with it when a sculpt takes its place.
-        let sculpt_layer = table.get("sculpt").map_or(0, |sculpt| sculpt.node.layer);
         let mut all: Vec<Self> = Vec::new();
-        for item in table.many("in_betweens").into_iter().filter(|item| item.node.layer >= sculpt_layer) {
+        for item in table.many("in_betweens").into_iter().filter(|item| item.node.layer >= sculpt_layer(table)) {
             let (at, recipe) = match item.value() {
                 Value::Table(_) => {
                     let Some(table) = item.table(&[&["at"], &RECIPE_KEYS[..]].concat()) else { continue };

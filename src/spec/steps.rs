@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 
-use super::read::{Item, Table};
+use super::read::Item;
+use super::table::Table;
+use super::tree::Value;
 use super::{Half, Placed, REGION_KEYS, Region};
 
 /// Lengths are in the shape's measure.
@@ -41,7 +43,7 @@ impl Step {
         item.list().unwrap_or_default().into_iter().filter_map(Self::read).collect()
     }
 
-    fn read(item: Item<'_>) -> Option<Placed<Self>> {
+    pub(super) fn read(item: Item<'_>) -> Option<Placed<Self>> {
         let table = item.table(&KINDS)?;
         let Some(item) = table.one_of(&KINDS) else {
             return table
@@ -58,16 +60,19 @@ impl Step {
         let step = match item.key {
             "move" => {
                 let (table, region) = with_region(&["by", "glide"])?;
-                let by = table.need("by", "[0, 0.1, 0]").and_then(Item::vector).unwrap_or_default();
+                let by = table.need("by", "[0, 0.1, 0]").and_then(Item::lengths).unwrap_or_default();
                 Self::Move { by, glide: table.read("glide", Item::flag).unwrap_or(false), region: region? }
             }
             "puff" => {
                 let (table, region) = with_region(&["by"])?;
-                Self::Puff { by: table.need("by", "0.1").and_then(Item::number).unwrap_or(0.0), region: region? }
+                Self::Puff { by: table.need("by", "0.1").and_then(Item::length).unwrap_or(0.0), region: region? }
             }
             "relax" => {
                 let (table, region) = with_region(&["over"])?;
-                Self::Relax { over: table.read("over", Item::positive).unwrap_or(0.05), region: region? }
+                Self::Relax {
+                    over: table.read("over", |item| item.within(0.001..=10.0)).unwrap_or(0.05),
+                    region: region?,
+                }
             }
             "lids" => {
                 let table = item.table(&["upper", "lower", "sideways"])?;
@@ -88,7 +93,8 @@ impl Step {
             "seal" => Self::Seal { upper: number(item.table(&["upper"])?, "upper", 0.0..=1.0, 0.3) },
             "part_lips" => Self::PartLips { upper: number(item.table(&["upper"])?, "upper", 0.0..=1.0, 0.5) },
             "clear_eyes" => item.table(&[]).map(|_| Self::ClearEyes)?,
-            _ => item.table(&[]).map(|_| Self::ClearTeeth)?,
+            _ if matches!(item.value(), Value::Table(keys) if keys.is_empty()) => Self::ClearTeeth,
+            _ => return item.fail("`clear_teeth` takes no settings", "write `clear_teeth = {}`"),
         };
         Some(Placed { value: step, span: item.node.key_span.clone() })
     }

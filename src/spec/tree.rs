@@ -1,5 +1,6 @@
 //! TOML as a tree in which every key and value remembers where it was written, and layers of such trees.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -7,6 +8,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diag::{Diagnostic, Error, Result, Source, Span};
+
+/// The parser limits brackets and dotted keys, but not the two together, which could overflow the stack.
+const MOST_LEVELS: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
@@ -16,6 +20,8 @@ pub(super) struct Node {
     pub key_span: Span,
     /// Later layers have higher numbers.
     pub layer: usize,
+    /// It is a `false` that lies over something, and so takes that away.
+    pub takes_away: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -43,8 +49,13 @@ impl Node {
                 mistakes.push(mistake);
             }
         }
+        let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
+        mistakes.extend(too_deep(&root, MOST_LEVELS).map(|range| {
+            let mistake = Diagnostic::error(format!("this is nested more than {MOST_LEVELS} deep"));
+            mistake.at(&span(range)).help("no key of a rig needs that many")
+        }));
         Error::from_all(mistakes)?;
-        Ok(Self::convert(&Spanned::new(0..0, DeValue::Table(table.into_inner())), span(0..0), source))
+        Ok(Self::convert(&root, span(0..0), source))
     }
 
     fn convert(spanned: &Spanned<DeValue<'_>>, key_span: Span, source: &Arc<Source>) -> Self {
@@ -69,7 +80,7 @@ impl Node {
                 )
             }
         };
-        Self { value, span: span(spanned.span()), key_span, layer: 0 }
+        Self { value, span: span(spanned.span()), key_span, layer: 0, takes_away: false }
     }
 
     pub fn set_layer(&mut self, layer: usize) {
@@ -81,11 +92,17 @@ impl Node {
         }
     }
 
-    /// Lays `top` over this: tables merge key by key, and anything else is replaced.
+    /// Lays `top` over this: tables merge key by key, lists of `then` steps add up, and anything else is replaced.
     pub fn cover_with(&mut self, top: Self) {
+        self.takes_away = top.is_false();
         match (&mut self.value, top.value) {
             (Value::Table(below), Value::Table(above)) => {
-                for (key, node) in above {
+                for (key, mut node) in above {
+                    if let ("then", Some(Value::List(earlier)), Value::List(later)) =
+                        (key.as_str(), below.get(&key).map(|old| &old.value), &mut node.value)
+                    {
+                        later.splice(0..0, earlier.iter().cloned());
+                    }
                     match below.get_mut(&key) {
                         Some(old) => old.cover_with(node),
                         None => drop(below.insert(key, node)),
@@ -97,11 +114,31 @@ impl Node {
         (self.span, self.key_span, self.layer) = (top.span, top.key_span, top.layer);
     }
 
+    pub fn is_false(&self) -> bool {
+        matches!(self.value, Value::Flag(false))
+    }
+
+    /// None, unless it is a table.
+    pub fn entries(&self) -> impl Iterator<Item = (&String, &Self)> {
+        let table = if let Value::Table(entries) = &self.value { Some(entries) } else { None };
+        table.into_iter().flatten()
+    }
+
     pub fn entries_mut(&mut self) -> Option<&mut IndexMap<String, Self>> {
         match &mut self.value {
             Value::Table(entries) => Some(entries),
             _ => None,
         }
+    }
+}
+
+/// The place of a value that is more than `levels` down.
+fn too_deep(value: &Spanned<DeValue<'_>>, levels: usize) -> Option<Range<usize>> {
+    let Some(levels) = levels.checked_sub(1) else { return Some(value.span()) };
+    match value.get_ref() {
+        DeValue::Array(items) => items.iter().find_map(|item| too_deep(item, levels)),
+        DeValue::Table(table) => table.values().find_map(|entry| too_deep(entry, levels)),
+        _ => None,
     }
 }
 

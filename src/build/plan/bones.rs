@@ -113,7 +113,8 @@ impl Plan<'_> {
                 Diagnostic::error(format!("there are two of `{name}`"))
                     .help(format!("name `{name}_left` or `{name}_right`"))
             }
-            None if !self.bone_names().contains(name) => Diagnostic::unknown("bone", name, self.bone_names()),
+            None if **name == "eye" && self.has_face && is_pair(bone) => return,
+            None => return drop(self.known("bone", name, &self.bone_names())),
             _ => return,
         };
         self.mistakes.push(mistake.at(&name.span));

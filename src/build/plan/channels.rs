@@ -1,15 +1,14 @@
 //! Channels: what a control can drive. Each is one piece of a shape, or one motion of a bone.
 
-use indexmap::IndexSet;
-
 use super::{Mover, Plan};
 use crate::diag::Diagnostic;
 use crate::rig::Curve;
-use crate::spec::{Name, Side};
+use crate::spec::Side;
 
 pub(in crate::build) struct Channel {
     pub name: String,
-    base: String,
+    /// The name of the whole shape or motion.
+    pub(super) base: String,
     /// Which piece of each split this is, with the side last.
     pub suffixes: Vec<&'static str>,
     pub owner: Owner,
@@ -47,6 +46,11 @@ impl Channel {
         self.drives.iter().map(|drive| drive.control).min()
     }
 
+    /// How much of it a control gives at `value`.
+    pub(super) fn driven_by(&self, control: usize, value: f32) -> f32 {
+        self.drives.iter().filter(|drive| drive.control == control).map(|drive| drive.curve.at(value)).sum()
+    }
+
     /// Every name that takes in this channel: `roll`, `rollUpper`, `rollLeft` and `rollUpperLeft`.
     pub(super) fn aliases(&self) -> Vec<String> {
         self.suffixes.iter().fold(vec![self.base.clone()], |names, suffix| {
@@ -78,15 +82,5 @@ impl Plan<'_> {
         let is_named =
             |channel: &Channel| name.starts_with(&channel.base) && channel.aliases().iter().any(|a| a == name);
         (0..self.channels.len()).filter(|&index| is_named(&self.channels[index])).collect()
-    }
-
-    /// As [`Plan::channels_of`], but a name that takes in none is a mistake.
-    pub(super) fn channels_named(&self, name: &Name) -> Result<Vec<usize>, Diagnostic> {
-        let channels = self.channels_of(name);
-        if !channels.is_empty() {
-            return Ok(channels);
-        }
-        let known: IndexSet<String> = self.channels.iter().flat_map(Channel::aliases).collect();
-        Err(Diagnostic::unknown(if name.contains('.') { "bone motion" } else { "shape" }, name, known).at(&name.span))
     }
 }

@@ -4,7 +4,7 @@ use super::channels::Drive;
 use super::{Owner, Plan};
 use crate::diag::Diagnostic;
 use crate::rig::{Control, ControlBox, Curve, Signal, Term};
-use crate::spec::{ControlSpec, Name, Side};
+use crate::spec::{ControlSpec, Name, Recipe, Side};
 
 /// The controls that a face gets where no control of the rig drives these motions: name, plus end, minus end.
 const FACE_CONTROLS: [(&str, &str, &str); 5] = [
@@ -68,10 +68,15 @@ impl Plan<'_> {
 
     /// The channels of `name` that a control for `side` drives.
     fn driven_by(&mut self, name: &Name, side: Option<Side>, across: bool) -> Vec<usize> {
-        let mut channels = self.ok(self.channels_named(name)).unwrap_or_default();
-        if (side.is_some() || across) && channels.iter().any(|&channel| self.channels[channel].side().is_none()) {
+        let mut channels = self.channels_named(name);
+        let lacks_sides = channels.iter().any(|&channel| self.channels[channel].side().is_none());
+        if (side.is_some() || across) && lacks_sides && !self.is_doubtful(name) {
             let mistake = Diagnostic::error(format!("this control works by sides, and `{name}` has none"));
-            self.mistakes.push(mistake.at(&name.span).help("give the shape `split = \"sides\"`"));
+            let hint = match self.channels[channels[0]].owner {
+                Owner::Shape(_) => "give the shape `split = \"sides\"`",
+                Owner::Bone(_) => "drive it from a control that has no sides",
+            };
+            self.mistakes.push(mistake.at(&name.span).help(hint));
         }
         channels.retain(|&channel| side.is_none() || self.channels[channel].side().is_none_or(|own| Some(own) == side));
         channels
@@ -86,11 +91,15 @@ impl Plan<'_> {
 
     fn is_free(&self, name: &str) -> bool {
         let is_box = self.logic.boxes.iter().any(|found| found.name == name);
-        !is_box && !RESERVED.contains(&name) && self.logic.controls_named(name).is_err()
+        let is_control = self.logic.groups.contains_key(name) || self.logic.controls.iter().any(|c| c.name == name);
+        !is_box && !RESERVED.contains(&name) && !is_control
     }
 
     fn check_free(&mut self, name: &str, written: &Name) {
-        if !self.is_free(name) {
+        if RESERVED.contains(&name) {
+            let mistake = Diagnostic::error(format!("a control cannot be named `{name}`, which is a key of poses"));
+            self.mistakes.push(mistake.at(&written.span).help("rename it"));
+        } else if !self.is_free(name) {
             let mistake = Diagnostic::error(format!("the name `{name}` is taken, so this cannot have a control of it"));
             let hint = "rename it, drive it from another control, or take the other control away with `= false`";
             self.mistakes.push(mistake.at(&written.span).help(hint));
@@ -114,12 +123,22 @@ impl Plan<'_> {
         }
     }
 
-    /// Gives a slider to each shape and each motion of the rig's own bones that nothing drives or is made from.
-    fn add_sliders(&mut self) {
+    /// The channels of the shapes that only go into mixes: whole, and without being a corrective's condition.
+    fn ingredients_only(&self) -> Vec<usize> {
         let spec = self.spec;
         let correctives = spec.correctives.iter().flat_map(|corrective| &corrective.recipes);
         let recipes = spec.shapes.iter().flat_map(|shape| shape.recipes()).chain(correctives);
-        let used: Vec<usize> = recipes.flat_map(|r| r.ingredients()).flat_map(|name| self.channels_of(name)).collect();
+        let channels =
+            |names: Vec<&Name>| names.into_iter().flat_map(|name| self.channels_of(name)).collect::<Vec<_>>();
+        let mixed = channels(recipes.filter(|recipe| recipe.is_mix()).flat_map(Recipe::ingredients).collect());
+        let read = channels(spec.correctives.iter().flat_map(|c| c.when.all.iter().chain(&c.when.unless)).collect());
+        let shapes = spec.shapes.iter().map(|shape| self.channels_of(&shape.name));
+        shapes.filter(|pieces| pieces.iter().all(|c| mixed.contains(c) && !read.contains(c))).flatten().collect()
+    }
+
+    /// Gives a slider to each shape and each motion of the rig's own bones that nothing drives or is mixed from.
+    fn add_sliders(&mut self) {
+        let (spec, used) = (self.spec, self.ingredients_only());
         let first = self.logic.controls.len();
         let mut added = Vec::new();
         for channel in (0..self.channels.len()).filter(|channel| !used.contains(channel)) {

@@ -1,8 +1,8 @@
-//! Wires each corrective's conditions, and finds the pose that brings it on in full.
+//! Wires each corrective's conditions.
 
 use glam::Vec3;
 
-use super::{EYES, JAW, Plan, needs_face};
+use super::{Channel, EYES, JAW, Plan, needs_face};
 use crate::diag::Diagnostic;
 use crate::rig::{Curve, Pose, Signal, Term};
 use crate::spec::{CorrectiveSpec, Name, Sense, Side};
@@ -28,31 +28,37 @@ impl Plan<'_> {
         for (corrective, spec) in self.spec.correctives.iter().enumerate() {
             self.check_finish(&spec.finish, &spec.name);
             let ingredients: Vec<_> = spec.recipes.iter().flat_map(|recipe| self.check_recipe(recipe)).collect();
-            let conditions = spec.when.all.len() + usize::from(spec.when.angle.is_some());
-            let stage = ingredients.iter().map(|&(shape, _)| self.stage_of(shape) + 1).fold(conditions, usize::max);
             let [all, unless] = [&spec.when.all, &spec.when.unless]
-                .map(|names| names.iter().filter_map(|name| self.ok(self.condition(name))).collect::<Vec<_>>());
+                .map(|names| names.iter().filter_map(|name| self.condition(name)).collect::<Vec<_>>());
             let keys = self.plan_keys(spec, &all, &unless);
             let keys = self.ok(keys).unwrap_or_default();
+            let after_ingredients = ingredients.iter().map(|&(shape, _)| self.stage_of(shape) + 1);
+            let stage = keys.iter().map(|key| self.stage_in(&key.pose)).chain(after_ingredients).max().unwrap_or(0);
             self.correctives.push(CorrectivePlan { corrective, stage, keys });
         }
     }
 
     /// The channels that a condition names: a shape's or a motion's, or else those at a control's positive end.
-    fn condition(&self, name: &Name) -> Result<Vec<usize>, Diagnostic> {
-        let channels = self.channels_named(name).or_else(|mistake| {
-            let controls = self.logic.controls_named(name).map_err(|_| mistake)?;
-            let first_driven = |&control: &usize| {
-                let is_driven = |d: &super::channels::Drive| d.control == control && d.curve.at(1.0) != 0.0;
-                self.channels.iter().position(|channel| channel.drives.iter().any(is_driven))
-            };
-            Ok(controls.iter().filter_map(first_driven).collect::<Vec<_>>())
-        })?;
+    fn condition(&mut self, name: &Name) -> Option<Vec<usize>> {
+        let channels = match self.logic.controls_named(name) {
+            Ok(controls) if self.channels_of(name).is_empty() => self.most_driven(&controls),
+            _ => Some(self.channels_named(name)).filter(|channels| !channels.is_empty())?,
+        };
         if channels.is_empty() || channels.iter().any(|&channel| self.channels[channel].signal.is_none()) {
             let mistake = Diagnostic::error(format!("no control drives `{name}`, so this condition never changes"));
-            return Err(mistake.at(&name.span).help("name it in a control"));
+            // After another mistake, this is most likely its echo.
+            self.mistakes.extend(self.mistakes.is_empty().then(|| mistake.at(&name.span).help("name it in a control")));
+            return None;
         }
-        Ok(channels)
+        Some(channels)
+    }
+
+    /// The pieces of the one shape or motion that the positive end of some controls drives most.
+    fn most_driven(&self, controls: &[usize]) -> Vec<usize> {
+        let gain = |channel: &Channel| controls.iter().map(|&control| channel.driven_by(control, 1.0)).sum::<f32>();
+        let most = self.channels.iter().rev().max_by(|a, b| gain(a).total_cmp(&gain(b)));
+        let is_piece = |channel: &Channel| gain(channel) > 0.0 && most.is_some_and(|most| most.base == channel.base);
+        (0..self.channels.len()).filter(|&channel| is_piece(&self.channels[channel])).collect()
     }
 
     fn plan_keys(
@@ -68,30 +74,23 @@ impl Plan<'_> {
         let by_sides = sense.is_some_and(|sense| sense != Sense::Jaw) || all.iter().chain(unless).any(has_both_sides);
         let sides = if spec.split.unwrap_or(by_sides) { Side::BOTH.map(Some).into() } else { vec![None] };
         let angles = self.angles(spec)?;
-        let mut keys = Vec::new();
+        let (mut keys, mut taken) = (Vec::new(), self.shape_names());
         for key in 1..angles.len() {
-            let mut pose = Pose::default();
-            let mut wanted: Vec<(usize, f32)> = all.concat().into_iter().map(|channel| (channel, 1.0)).collect();
-            if let Some(sense) = sense {
-                let (motion, travel) = self.travel(sense);
-                wanted.extend(self.channels_of(motion).into_iter().map(|channel| (channel, angles[key] / travel)));
-            }
-            wanted.into_iter().try_for_each(|(channel, value)| self.bring_on(channel, value, &mut pose, &spec.name))?;
+            let pose = self.pose_for(&all.concat(), sense.map(|sense| (sense, angles[key])), &spec.name)?;
+            let angle =
+                if angles.len() > 2 { format!("_{}", (angles[key] * 10.0).round() / 10.0) } else { String::new() };
             let mut pieces = Vec::new();
             for &side in &sides {
                 let mut terms: Vec<Term> = sense.map(|s| self.angle_term(s, side, &angles, key)).into_iter().collect();
                 terms.extend(all.iter().map(|channels| self.mean(channels, side, Curve::ramp(0.0, 1.0))));
                 terms.extend(unless.iter().map(|channels| self.mean(channels, side, Curve::ramp(1.0, 0.0))));
                 self.logic.signals.push(if spec.when.minimum { Signal::Min(terms) } else { Signal::Product(terms) });
-                let at =
-                    if angles.len() > 2 { format!("_{}", (angles[key] * 10.0).round() / 10.0) } else { String::new() };
-                let name = format!("{}{}{}", spec.name, side.map_or("", Side::suffix), at.replace('.', "p"));
-                if self.shape_names().contains(&name)
-                    || keys.iter().any(|k: &KeyPlan| k.pieces.iter().any(|p| p.0 == name))
-                {
+                let name = format!("{}{}{}", spec.name, side.map_or("", Side::suffix), angle.replace('.', "p"));
+                if taken.contains(&name) {
                     let mistake = Diagnostic::error(format!("there is a shape or corrective named `{name}` already"));
                     return Err(mistake.at(&spec.name.span).help("rename this one"));
                 }
+                taken.push(name.clone());
                 pieces.push((name, side, self.logic.signals.len() - 1));
             }
             let amount = (angles[key] - angles[0]) / (angles[angles.len() - 1] - angles[0]);
@@ -108,7 +107,7 @@ impl Plan<'_> {
     }
 
     /// The motion that turns a bone the way that is sensed, and by how many degrees.
-    fn travel(&self, sense: Sense) -> (&'static str, f32) {
+    pub(super) fn travel(&self, sense: Sense) -> (&'static str, f32) {
         let bones = &self.spec.bones;
         match sense {
             Sense::Jaw => ("jaw.open", bones.jaw.degrees),
@@ -171,32 +170,4 @@ impl Plan<'_> {
         let share = Curve::through([-END, 0.0, END].map(|x| [x, x / signals.len() as f32]));
         self.signal(Signal::Sum(signals.into_iter().map(|signal| Term { signal, curve: share.clone() }).collect()))
     }
-
-    /// Sets, in `pose`, the control that takes a channel to `value`, or as near as it goes.
-    fn bring_on(&self, channel: usize, value: f32, pose: &mut Pose, owner: &Name) -> Result<(), Diagnostic> {
-        let channel = &self.channels[channel];
-        let settings = channel.drives.iter().map(|drive| (drive.control, input_for(&drive.curve, value)));
-        let best = settings.min_by(|a, b| a.1.1.total_cmp(&b.1.1));
-        let fail = |cause: String| Diagnostic::error(format!("`{owner}` can never come on: {cause}")).at(&owner.span);
-        let Some((control, (input, _))) = best else {
-            return Err(fail(format!("no control drives `{}`", channel.name)).help("name it in a control"));
-        };
-        let name = &self.logic.controls[control].name;
-        match pose.controls.insert(name.clone(), input) {
-            Some(earlier) if earlier * input < 0.0 => {
-                Err(fail(format!("it needs both ends of `{name}` at once")).help("take one of its conditions out"))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-/// The input at which a curve comes nearest to `output`, and by how much it misses.
-fn input_for(curve: &Curve, output: f32) -> (f32, f32) {
-    let on_piece = |pair: &[[f32; 2]]| {
-        let ([x0, y0], [x1, y1]) = (pair[0], pair[1]);
-        let x = if y0 == y1 { x0 } else { x0 + (x1 - x0) * ((output - y0) / (y1 - y0)).clamp(0.0, 1.0) };
-        (x.clamp(-1.0, 1.0), (curve.at(x) - output).abs())
-    };
-    curve.0.windows(2).map(on_piece).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0.0, f32::INFINITY))
 }

@@ -2,16 +2,19 @@
 
 use indexmap::IndexSet;
 
+use super::names::absence;
 use super::order::dependency_order;
 use super::{Plan, needs_face};
 use crate::anatomy::{EYE_CENTRE, PAIRED_LANDMARKS, SINGLE_LANDMARKS};
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, suggest};
 use crate::spec::{LandmarkSpec, Name, Place, Region, Side, Spec};
 
 #[derive(Default)]
 pub(in crate::build) struct LandmarkNames {
     singles: IndexSet<String>,
     pairs: IndexSet<String>,
+    /// Those that a mistake keeps from being known as one or the other.
+    doubtful: IndexSet<String>,
     /// The entries of `[landmarks]`, each after those that it is placed from.
     pub order: Vec<usize>,
 }
@@ -20,50 +23,48 @@ impl LandmarkNames {
     /// The names, and whether the rig is to have a face.
     pub(super) fn new(spec: &Spec, mistakes: &mut Vec<Diagnostic>) -> (Self, bool) {
         let entries = &spec.landmarks;
-        let stem = |name: &'_ str| Side::split(name).map_or(name, |(pair, _)| pair).to_owned();
-        let is_basic = |name: &str| SINGLE_LANDMARKS.contains(&name) || PAIRED_LANDMARKS.contains(&stem(name).as_str());
         let has_face = spec.bones.mention.is_some() || entries.iter().any(|entry| is_basic(&entry.name));
-        let mut names = Self::default();
+        let mut names = Self { order: placing_order(entries, mistakes), ..Self::default() };
         if has_face {
             names.singles.extend(SINGLE_LANDMARKS.map(String::from));
             names.pairs.extend(PAIRED_LANDMARKS.into_iter().chain([EYE_CENTRE]).map(String::from));
             mistakes.extend(missing(spec));
         }
         let placed = entries.iter().filter(|entry| entry.place.is_some());
-        names.pairs.extend(placed.filter_map(|entry| Some(Side::split(&entry.name)?.0.to_owned())));
-
-        let placing = |name: &Name| {
-            let places = |entry: &LandmarkSpec| entry.place.is_some() && stem(&entry.name) == stem(name);
-            (0..entries.len()).filter(|&i| places(&entries[i])).collect::<Vec<_>>()
-        };
-        let needs =
-            entries.iter().map(|entry| sources(entry).flat_map(|n| placing(n).into_iter().map(move |i| (i, n))));
-        let keys: Vec<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
-        names.order = dependency_order("landmarks", &keys, &needs.map(Vec::from_iter).collect::<Vec<_>>(), mistakes);
-
-        for entry in names.order.clone().into_iter().map(|i| &entries[i]) {
-            let name = &entry.name;
-            let from_pair = sources(entry).any(|source| names.is_pair(source));
-            match entry.place {
-                None => {}
-                Some(Place::Between { .. }) if has_face && (is_basic(name) || stem(name) == EYE_CENTRE) => {
-                    let mistake = Diagnostic::error(format!("`{name}` cannot be placed from other landmarks"));
-                    mistakes.push(mistake.at(&name.span).help("the head's scale comes from it; give its position"));
-                }
-                Some(_) if Side::split(name).is_some() => {}
-                Some(_) if from_pair => drop(names.pairs.insert(name.value.clone())),
-                Some(_) if names.is_pair(name) => {
-                    let hint = format!("place `{name}_left`; the right one mirrors it unless you place that too");
-                    mistakes.push(Diagnostic::error(format!("there are two of `{name}`")).at(&name.span).help(hint));
-                }
-                Some(_) => drop(names.singles.insert(name.value.clone())),
-            }
+        let pairs = placed.filter_map(|entry| Some(Side::split(&entry.name)?.0));
+        names.pairs.extend(pairs.filter(|pair| !names.singles.contains(*pair)).map(String::from).collect::<Vec<_>>());
+        for index in names.order.clone() {
+            mistakes.extend(names.add(&entries[index], has_face).map(|mistake| mistake.at(&entries[index].name.span)));
         }
         for entry in entries {
             let mentions = sources(entry).chain(entry.place.is_none().then_some(&entry.name));
-            mistakes.extend(mentions.filter_map(|name| names.check(name).err()));
+            mistakes.extend(mentions.filter_map(|name| absence(spec, name, names.unknown(name)?)));
         }
         (names, has_face)
+    }
+
+    /// Takes an entry as one landmark or a pair, or gives its mistake.
+    fn add(&mut self, entry: &LandmarkSpec, has_face: bool) -> Option<Diagnostic> {
+        let (name, place) = (entry.name.as_str(), entry.place.as_ref()?);
+        let is_unsure = |source: &Name| self.doubtful.contains(stem(source)) || !self.has(source);
+        if stem(name) != name && self.singles.contains(stem(name)) {
+            self.doubtful.insert(stem(name).into());
+            let mistake = Diagnostic::error(format!("there is one `{}`, so it has no left and right", stem(name)));
+            return Some(mistake.help(format!("give this another name, such as `{}_side_left`", stem(name))));
+        } else if matches!(place, Place::Wrong) || sources(entry).any(is_unsure) {
+            self.doubtful.insert(stem(name).into());
+        } else if has_face && matches!(place, Place::Between { .. }) && (is_basic(name) || stem(name) == EYE_CENTRE) {
+            let mistake = Diagnostic::error(format!("`{name}` cannot be placed from other landmarks"));
+            return Some(mistake.help("the head's scale comes from it; give its position"));
+        } else if stem(name) != name || sources(entry).any(|source| self.is_pair(source)) {
+            self.pairs.insert(stem(name).into());
+        } else if self.is_pair(name) {
+            let hint = format!("place `{name}_left`; the right one mirrors it unless you place that too");
+            return Some(Diagnostic::error(format!("there are two of `{name}`")).help(hint));
+        } else {
+            self.singles.insert(name.into());
+        }
+        None
     }
 
     pub fn is_pair(&self, name: &str) -> bool {
@@ -75,18 +76,41 @@ impl LandmarkNames {
         if self.is_pair(name) { side.of(name) } else { name.into() }
     }
 
-    pub(super) fn check(&self, name: &Name) -> Result<(), Diagnostic> {
-        let is_one_of_pair = Side::split(name).is_some_and(|(pair, _)| self.is_pair(pair));
-        if self.singles.contains(name.as_str()) || self.is_pair(name) || is_one_of_pair {
-            return Ok(());
-        }
-        let known = self.singles.iter().chain(&self.pairs).cloned();
-        let known: Vec<String> = match Side::split(name) {
-            Some((_, side)) => self.pairs.iter().map(|pair| side.of(pair)).collect(),
-            None => known.collect(),
-        };
-        Err(Diagnostic::unknown("landmark", name, known).at(&name.span))
+    fn has(&self, name: &str) -> bool {
+        self.singles.contains(name) || self.is_pair(stem(name))
     }
+
+    /// The mistake, if there is no such landmark.
+    fn unknown(&self, name: &str) -> Option<Diagnostic> {
+        if self.has(name) || self.doubtful.contains(stem(name)) {
+            return None;
+        }
+        let pairs = self.pairs.iter().map(|pair| Side::split(name).map_or(pair.clone(), |(_, side)| side.of(pair)));
+        Some(Diagnostic::unknown("landmark", name, self.singles.iter().cloned().chain(pairs)))
+    }
+}
+
+/// A name without its side.
+fn stem(name: &str) -> &str {
+    Side::split(name).map_or(name, |(pair, _)| pair)
+}
+
+fn is_basic(name: &str) -> bool {
+    SINGLE_LANDMARKS.contains(&name) || PAIRED_LANDMARKS.contains(&stem(name))
+}
+
+fn placing_order(entries: &[LandmarkSpec], mistakes: &mut Vec<Diagnostic>) -> Vec<usize> {
+    let placed = || (0..entries.len()).filter(|&index| entries[index].place.is_some());
+    // One side of a pair may be placed from the other, if that has a place of its own.
+    let placing = |name: &str, user: &str| match placed().find(|&index| *entries[index].name == name) {
+        Some(own) if stem(name) == stem(user) => vec![own],
+        _ => placed().filter(|&index| stem(&entries[index].name) == stem(name)).collect(),
+    };
+    let needs = entries.iter().map(|entry| {
+        sources(entry).flat_map(|name| placing(name, &entry.name).into_iter().map(move |index| (index, name))).collect()
+    });
+    let names: Vec<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
+    dependency_order("landmarks", &names, &needs.collect::<Vec<_>>(), mistakes)
 }
 
 fn sources(entry: &LandmarkSpec) -> impl Iterator<Item = &Name> {
@@ -95,25 +119,31 @@ fn sources(entry: &LandmarkSpec) -> impl Iterator<Item = &Name> {
 }
 
 fn missing(spec: &Spec) -> Option<Diagnostic> {
-    let has = |name: &str| spec.landmarks.iter().any(|entry| *entry.name == name && entry.place.is_some());
-    let pairs = PAIRED_LANDMARKS.iter().filter(|pair| !Side::BOTH.iter().any(|side| has(&side.of(pair))));
-    let singles = SINGLE_LANDMARKS.iter().filter(|name| !has(name)).map(|name| (*name).to_owned());
-    let missing: Vec<String> = pairs.map(|pair| Side::Left.of(pair)).chain(singles).collect();
+    let names = || spec.landmarks.iter().filter(|entry| entry.place.is_some()).map(|entry| &entry.name);
+    let lacks =
+        |wanted: &&str| !names().any(|name| stem(name) == *wanted) && !spec.doubtful.iter().any(|d| stem(d) == *wanted);
+    let pairs = PAIRED_LANDMARKS.into_iter().filter(lacks).map(|pair| Side::Left.of(pair));
+    let missing: Vec<String> = pairs.chain(SINGLE_LANDMARKS.into_iter().filter(lacks).map(String::from)).collect();
     let first = missing.first()?;
-    let mistake = Diagnostic::error(format!("a face needs these landmarks: `{}`", missing.join("`, `")))
+    let mistake = Diagnostic::error(format!("a face needs these landmarks: `{}`", missing.join("`, `")));
+    let is_slip = |name: &&Name| !is_basic(name) && missing.iter().any(|m| strsim::damerau_levenshtein(m, name) <= 2);
+    if let Some(slip) = names().find(is_slip) {
+        return Some(mistake.at(&slip.span).help(suggest(slip, &missing)));
+    }
+    // What made the rig a face.
+    let cause =
+        spec.landmarks.iter().map(|entry| &entry.name).find(|name| is_basic(name)).or(spec.bones.mention.as_ref());
+    let mistake = mistake
         .help(format!("in a rig file, under [landmarks], write for example `{first} = [x, y, z]` in the mesh's units"))
         .help("`rigsmith demo` writes rigs to copy from");
-    let slip =
-        spec.landmarks.iter().find(|entry| missing.iter().any(|m| strsim::damerau_levenshtein(m, &entry.name) <= 2));
-    Some(match slip {
-        Some(entry) => mistake.at(&entry.name.span).help(crate::diag::suggest(&entry.name, &missing)),
-        None => mistake,
-    })
+    Some(mistake.at(&cause?.span))
 }
 
 impl Plan<'_> {
     pub(super) fn check_landmark(&mut self, name: &Name) {
-        self.mistakes.extend(self.landmarks.check(name).err());
+        if let Some(unknown) = self.landmarks.unknown(name) {
+            self.miss(name, unknown);
+        }
     }
 
     pub(super) fn check_regions<'r>(&mut self, regions: impl IntoIterator<Item = &'r Region>) {

@@ -4,7 +4,6 @@ use super::Plan;
 use super::order::dependency_order;
 use crate::diag::Diagnostic;
 use crate::rig::Limit;
-use crate::spec::Name;
 
 impl Plan<'_> {
     pub(super) fn plan_limits(&mut self) {
@@ -14,7 +13,8 @@ impl Plan<'_> {
             let (controls, limiters) = (self.controls_named(&spec.control), self.controls_named(&spec.by));
             for (control, by) in controls.iter().flat_map(|&control| limiters.iter().map(move |&by| (control, by))) {
                 // Where both have sides, each side limits its own.
-                if controls.len() > 1 && limiters.len() > 1 && self.control_sides[control] != self.control_sides[by] {
+                let is_across = self.control_sides[control].zip(self.control_sides[by]).is_some_and(|(a, b)| a != b);
+                if is_across && controls.len() + limiters.len() > 2 {
                     continue;
                 }
                 if self.logic.controls[by].max == 0.0 {
@@ -32,12 +32,7 @@ impl Plan<'_> {
         }
         let names: Vec<&str> = self.logic.controls.iter().map(|control| control.name.as_str()).collect();
         let order = dependency_order("limits", &names, &needs, &mut self.mistakes);
-        limits.sort_by_key(|limit| order.iter().position(|&control| control == limit.controls().0));
+        limits.sort_by_cached_key(|limit| order.iter().position(|&control| control == limit.controls().0));
         self.logic.limits = limits;
-    }
-
-    /// None, after noting the mistake, if the name is unknown.
-    pub(super) fn controls_named(&mut self, name: &Name) -> Vec<usize> {
-        self.ok(self.logic.controls_named(name).map_err(|mistake| mistake.at(&name.span))).unwrap_or_default()
     }
 }

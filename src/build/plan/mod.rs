@@ -1,14 +1,19 @@
 //! Resolves every name in a rig and wires its logic. It needs no mesh, so its mistakes are told with those of the text.
 
 mod bones;
+mod bring_on;
 mod channels;
 mod controls;
 mod correctives;
 mod landmarks;
 mod limits;
+#[cfg(test)]
+mod mutation;
+mod names;
 mod order;
 mod poses;
 mod shapes;
+mod stages;
 
 pub(super) use bones::{EYES, HEAD, JAW, Mover};
 pub(super) use correctives::{CorrectivePlan, KeyPlan};

@@ -2,9 +2,9 @@
 
 use super::order::dependency_order;
 use super::{Plan, needs_face};
-use crate::diag::Diagnostic;
-use crate::rig::{Pose, Sheet, Sweep, Tiles, Waiver};
-use crate::spec::{Name, Placed, PoseSpec, Side, SweepSpec, TilesSpec};
+use crate::build::tweaks::skin_joint;
+use crate::rig::{Logic, Pose, Sheet, Sweep, Tiles, Waiver};
+use crate::spec::{BoneSpec, Name, Placed, PoseSpec, Side, SweepSpec, TilesSpec};
 
 /// Controls of these names, with a side, must shut the eyes unless the rig names another.
 const BLINKS: [&str; 2] = ["blink", "eyeBlink"];
@@ -24,7 +24,7 @@ impl<'a> Plan<'a> {
 
     pub(super) fn pose(&mut self, spec: &PoseSpec) -> Pose {
         let like = spec.like.as_ref().and_then(|name| {
-            self.known("pose", name, self.logic.poses.keys().cloned().collect());
+            self.known("pose", name, &self.pose_names());
             self.logic.poses.get(name.as_str()).cloned()
         });
         let mut pose = like.unwrap_or_default();
@@ -41,26 +41,22 @@ impl<'a> Plan<'a> {
         pose
     }
 
+    /// With the one that every rig has.
+    fn pose_names(&self) -> Vec<String> {
+        self.logic.poses.keys().cloned().chain(["rest".into()]).collect()
+    }
+
     fn check_value(&mut self, control: &Name, value: &Placed<f32>) {
         if !self.controls_named(control).is_empty() {
             self.ok(self.logic.controls_taking(control, value.value).map_err(|mistake| mistake.at(&value.span)));
         }
     }
 
-    fn known(&mut self, kind: &str, name: &Name, known: Vec<String>) -> String {
-        if !known.contains(name) {
-            self.mistakes.push(Diagnostic::unknown(kind, name, known).at(&name.span));
-        }
-        name.value.clone()
-    }
-
     pub(super) fn plan_sheets(&mut self) {
         for sheet in &self.spec.sheets {
             let poses: Vec<String> = self.logic.poses.keys().cloned().collect();
             let tiles = match &sheet.tiles {
-                TilesSpec::Poses(names) => {
-                    Tiles::Poses(names.iter().map(|n| self.known("pose", n, poses.clone())).collect())
-                }
+                TilesSpec::Poses(names) => Tiles::Poses(names.iter().map(|n| self.known("pose", n, &poses)).collect()),
                 TilesSpec::Shapes(names) => {
                     Tiles::Shapes(names.iter().flat_map(|name| self.pieces_named(name)).collect())
                 }
@@ -78,8 +74,7 @@ impl<'a> Plan<'a> {
                     Tiles::Grid { rows: self.sweep(rows), columns: self.sweep(columns), on: self.pose(on) }
                 }
                 TilesSpec::Between { ends, steps } => {
-                    let [from, to] =
-                        ends.each_ref().map(|end| self.known("pose", end, [&poses[..], &["rest".into()]].concat()));
+                    let [from, to] = ends.each_ref().map(|end| self.known("pose", end, &self.pose_names()));
                     Tiles::Between { from, to, steps: *steps }
                 }
             };
@@ -101,22 +96,22 @@ impl<'a> Plan<'a> {
         let correctives = self.correctives.iter().filter(|plan| *self.spec.correctives[plan.corrective].name == **name);
         let of_corrective = correctives.flat_map(|plan| &plan.keys).flat_map(|key| &key.pieces).map(|p| p.0.clone());
         let pieces: Vec<String> = of_shape.chain(of_corrective).filter(|piece| shown.contains(piece)).collect();
-        if pieces.is_empty() { vec![self.known("shape", name, shown)] } else { pieces }
+        if pieces.is_empty() { vec![self.known("shape", name, &shown)] } else { pieces }
     }
 
     /// The bones that carry the weights of a bone, or of a pair.
     fn bones_named(&mut self, name: &Name) -> Vec<String> {
-        let is_named = |bone: &&crate::spec::BoneSpec| *bone.name == **name || self.instances(bone).contains(name);
+        let is_named = |bone: &&BoneSpec| *bone.name == **name || self.instances(bone).contains(name);
         let Some(bone) = self.spec.bones.custom.iter().find(is_named) else {
-            return vec![self.known("bone", name, self.bone_names())];
+            return vec![self.known("bone", name, &self.bone_names())];
         };
         let instances = self.instances(bone).into_iter().filter(|one| *bone.name == **name || *one == **name);
-        instances.map(|one| if bone.ride { crate::build::skeleton::skin_joint(&one) } else { one }).collect()
+        instances.map(|one| if bone.ride { skin_joint(&one) } else { one }).collect()
     }
 
     pub(super) fn plan_check(&mut self) {
         let spec = &self.spec.check;
-        let sided = |logic: &crate::rig::Logic, name: &str| {
+        let sided = |logic: &Logic, name: &str| {
             let named = |name: String| logic.controls.iter().position(|control| control.name == name);
             Side::BOTH.map(|side| named(format!("{name}{}", side.suffix())).or_else(|| named(name.into())))
         };
@@ -139,7 +134,7 @@ impl<'a> Plan<'a> {
             for name in &waiver.with {
                 // A split shape is waived by any of its pieces, which the check finds by the start of their names.
                 names.extend((!self.channels_of(name).is_empty()).then(|| name.to_string()));
-                with.push(self.known("control, shape or pose", name, names.clone()));
+                with.push(self.known("control, shape or pose", name, &names));
             }
             self.logic.check.allow.push(Waiver { rule: waiver.rule.to_string(), with, why: waiver.why.clone() });
         }

@@ -12,7 +12,7 @@ pub(in crate::build) struct ShapePlan {
     /// Its pieces.
     pub channels: Vec<usize>,
     pub on: Pose,
-    /// It is made once the correctives with up to this many conditions are, since its pose may bring them on.
+    /// It is made after the correctives of this stage, since its pose may bring them on.
     pub stage: usize,
 }
 
@@ -27,20 +27,24 @@ impl Plan<'_> {
             }
             needs.push(shape.recipes().flat_map(|recipe| self.check_recipe(recipe)).collect::<Vec<_>>());
         }
+        let mut poses: Vec<Pose> =
+            shapes.iter().map(|shape| shape.on.as_ref().map(|on| self.pose(on)).unwrap_or_default()).collect();
+        // A shape also comes after those that its pose brings on, unless it is on in their poses too.
+        let driven: Vec<Vec<usize>> = poses.iter().map(|pose| self.shapes_on_in(pose)).collect();
+        for (shape, needs) in needs.iter_mut().enumerate() {
+            let under = driven[shape].iter().filter(|&&other| !driven[other].contains(&shape));
+            needs.extend(under.filter(|&&other| shapes[other].on.is_some()).map(|&other| (other, &shapes[shape].name)));
+        }
         let names: Vec<&str> = shapes.iter().map(|shape| shape.name.as_str()).collect();
         for shape in dependency_order("shapes", &names, &needs, &mut self.mistakes) {
-            let on = shapes[shape].on.as_ref().map(|on| self.pose(on)).unwrap_or_default();
-            let own = on.controls.len() + usize::from(on.gaze.is_some());
-            let stage = needs[shape].iter().map(|&(ingredient, _)| self.stage_of(ingredient)).fold(own, usize::max);
+            let on = std::mem::take(&mut poses[shape]);
+            let stage =
+                needs[shape].iter().map(|&(other, _)| self.stage_of(other)).fold(self.stage_in(&on), usize::max);
             let is_piece =
                 |&channel: &usize| matches!(self.channels[channel].owner, Owner::Shape(owner) if owner == shape);
             let channels = (0..self.channels.len()).filter(is_piece).collect();
             self.shapes.push(ShapePlan { shape, channels, on, stage });
         }
-    }
-
-    pub(super) fn stage_of(&self, shape: usize) -> usize {
-        self.shapes.iter().find(|plan| plan.shape == shape).map_or(0, |plan| plan.stage)
     }
 
     /// Gives the shapes that the recipe is made from.
@@ -53,7 +57,7 @@ impl Plan<'_> {
         }
         let mut shapes = Vec::new();
         for name in recipe.ingredients() {
-            match self.ok(self.channels_named(name)).map(|channels| &self.channels[channels[0]].owner) {
+            match self.channels_named(name).first().map(|&channel| &self.channels[channel].owner) {
                 Some(&Owner::Shape(shape)) => shapes.push((shape, name)),
                 Some(Owner::Bone(_)) => {
                     let mistake = Diagnostic::error(format!("`{name}` moves a bone, so no shape can be made from it"));
