@@ -40,7 +40,7 @@ fn the_scanned_open_jaw_is_met_and_the_teeth_stay_rigid() {
     };
     for (label, text) in [
         ("over the preset's whole travel", corrective("\"100%\"", &file)),
-        ("from 12 to 25 degrees", corrective("[12, 25]", &file) + "bones.jaw.open.degrees = 25\n"),
+        ("from 12 to 25 degrees", corrective("[12, 25]", &file)),
     ] {
         let [off, bent] = measure(&desk, &text, &sculpt);
         println!("jaw corrective {label}: {off:.5} mm from the sculpt, lower teeth bent by {bent:.3} mm");
