@@ -8,10 +8,7 @@ use crate::rig::Role;
 
 /// Every follower point, and the place on the skin that it moves with.
 pub(crate) fn bind_followers(head: &Head) -> Vec<(usize, Anchor)> {
-    let is_outer = |triangle: &[u32; 3]| triangle.iter().all(|&point| head.is_outer_skin(point as usize));
-    let Some(skin) = Nearest::new(head.points(), head.skin.triangles.iter().copied().filter(is_outer)) else {
-        return Vec::new();
-    };
+    let Some(skin) = head.outer_skin() else { return Vec::new() };
     let bind = |island: Vec<u32>| {
         let points = island.into_iter().map(|point| point as usize);
         let points: Vec<usize> = points.filter(|&point| head.roles[point] == Role::Follower).collect();

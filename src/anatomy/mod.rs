@@ -22,7 +22,7 @@ pub(crate) use opening::{Opening, Profile, STATIONS};
 pub(crate) use teeth::sort_teeth;
 
 use crate::diag::{Error, Result};
-use crate::mesh::{Surface, Weld};
+use crate::mesh::{Nearest, Surface, Weld};
 use crate::rig::{AVERAGE_EYE_SPACING_MM, Role};
 
 /// The landmarks that every face has one of, and those that it has a left and a right one of.
@@ -77,6 +77,12 @@ impl Head {
     pub fn is_outer_skin(&self, point: usize) -> bool {
         let inside = |features: &Features| features.openings().iter().any(|opening| opening.inside[point]);
         self.skin.has(point) && !self.features.as_ref().is_some_and(inside)
+    }
+
+    /// The outer skin, to find nearest places on. `None` if it has no area.
+    pub fn outer_skin(&self) -> Option<Nearest> {
+        let is_outer = |triangle: &[u32; 3]| triangle.iter().all(|&point| self.is_outer_skin(point as usize));
+        Nearest::new(self.points(), self.skin.triangles.iter().copied().filter(is_outer))
     }
 
     /// Fits the eyeballs, which needs the landmarks of the eyes' corners, and takes the head's scale from them.

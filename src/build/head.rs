@@ -7,7 +7,7 @@ use super::parts::Sorter;
 use super::plan::Plan;
 use crate::anatomy::{Head, find_axes, find_unit};
 use crate::diag::{Diagnostic, Error, Result};
-use crate::mesh::{Model, Nearest, Weld};
+use crate::mesh::{Model, Weld};
 use crate::rig::Role;
 use crate::spec::{LandmarkSpec, Part, Place, Side};
 
@@ -166,8 +166,7 @@ fn nudge(plan: &Plan<'_>, name: &str) -> Vec3 {
 }
 
 fn derive_landmarks(plan: &Plan<'_>, head: &mut Head) {
-    let is_outer = |triangle: &[u32; 3]| triangle.iter().all(|&point| head.is_outer_skin(point as usize));
-    let skin = Nearest::new(head.points(), head.skin.triangles.iter().copied().filter(is_outer));
+    let skin = head.outer_skin();
     let is_placed = |name: &str| plan.spec.landmarks.iter().any(|entry| *entry.name == name && entry.place.is_some());
     for entry in plan.landmarks.order.iter().map(|&index| &plan.spec.landmarks[index]) {
         let Some(Place::Between { from, to, along, offset, snap }) = &entry.place else { continue };

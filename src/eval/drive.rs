@@ -5,6 +5,9 @@ use glam::{Quat, Vec3};
 use crate::diag::Diagnostic;
 use crate::rig::{Eye, Gaze, Limit, Logic, Pose, Rig, Signal, Term, Transform};
 
+/// The pose that every rig has without naming it.
+pub(crate) const REST: &str = "rest";
+
 /// Everything that a caller can set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Inputs {
@@ -28,6 +31,14 @@ impl Inputs {
         let mut inputs = Self::rest(logic);
         inputs.apply(logic, pose)?;
         Ok(inputs)
+    }
+
+    pub fn named(logic: &Logic, name: &str) -> Result<Self, Diagnostic> {
+        match logic.poses.get(name) {
+            Some(pose) => Self::of(logic, pose),
+            None if name == REST => Ok(Self::rest(logic)),
+            None => Err(Diagnostic::unknown("pose", name, logic.poses.keys().map(String::as_str).chain([REST]))),
+        }
     }
 
     /// Sets a control, or every control of a group.

@@ -7,10 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::{Inputs, Posed};
 use crate::diag::{Diagnostic, Error, Result};
-use crate::rig::{Gaze, Pose, Rig, Transform};
-
-/// The pose that every rig has without naming it.
-const REST: &str = "rest";
+use crate::rig::{Gaze, Rig, Transform};
 
 impl Rig {
     /// Each control's name and travel. All rest at 0.
@@ -109,12 +106,7 @@ impl<'a> Evaluator<'a> {
     /// # Errors
     /// If there is no such pose.
     pub fn set_pose(&mut self, name: &str) -> Result<()> {
-        let logic = &self.rig.logic;
-        let Inputs { controls, gaze, .. } = match logic.poses.get(name) {
-            Some(pose) => Inputs::of(logic, pose)?,
-            None if name == REST => Inputs::of(logic, &Pose::default())?,
-            None => return Err(Diagnostic::unknown("pose", name, self.rig.poses().chain([REST])).into()),
-        };
+        let Inputs { controls, gaze, .. } = Inputs::named(&self.rig.logic, name)?;
         (self.inputs.controls, self.inputs.gaze) = (controls, gaze);
         Ok(())
     }

@@ -6,5 +6,5 @@ mod evaluator;
 mod freeze;
 
 pub(crate) use deform::{Posed, blend, morph, skin_matrices};
-pub(crate) use drive::{Inputs, State};
+pub(crate) use drive::{Inputs, REST, State};
 pub use evaluator::{BoneTransform, Evaluator, Frame};

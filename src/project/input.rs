@@ -115,18 +115,13 @@ impl Job {
             return Err(Error::new("there is no input"));
         }
         let mut job = Self { rigs: Vec::new(), warnings: Vec::new(), read: Vec::new() };
-        let mut mistakes = Vec::new();
-        for input in inputs {
-            match load(&input.path, &input.presets, input.mesh.as_deref()) {
-                Ok(loaded) => {
-                    job.rigs.push(loaded.rig);
-                    job.warnings.extend(loaded.warnings);
-                    job.read.extend(loaded.files.into_iter().chain([input.path.clone()]));
-                }
-                Err(error) => mistakes.extend_from_slice(error.diagnostics()),
-            }
+        let loaded = inputs.iter().map(|input| load(&input.path, &input.presets, input.mesh.as_deref()));
+        for (input, loaded) in inputs.iter().zip(Error::gather(loaded)?) {
+            job.rigs.push(loaded.rig);
+            job.warnings.extend(loaded.warnings);
+            job.read.extend(loaded.files.into_iter().chain([input.path.clone()]));
         }
-        Error::from_all(mistakes).map(|()| job)
+        Ok(job)
     }
 
     /// Writes `files`, and ends the command.

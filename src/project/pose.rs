@@ -77,7 +77,6 @@ fn inputs(rig: &Rig, options: &PoseOptions) -> Result<Inputs> {
     results.extend(options.controls.iter().map(|(name, value)| face.set(name, *value)));
     results.extend(options.look.map(|[yaw, pitch]| face.look(yaw, pitch)));
     results.extend(options.look_at.map(|point| face.look_at(point)));
-    let errors = results.into_iter().filter_map(Result::err);
-    Error::from_all(errors.flat_map(|error| error.diagnostics().to_vec()).collect())?;
+    Error::gather(results)?;
     Ok(face.inputs().clone())
 }

@@ -56,12 +56,6 @@ pub(super) fn heat(value: f32) -> Vec3 {
     along(&*MAP, value)
 }
 
-/// 0 up to `from`, 1 from `to` on, and smooth between. `from` may be the greater.
-pub(super) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 fn along(stops: &[Vec3], value: f32) -> Vec3 {
     let at = value.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
     let before = (at as usize).min(stops.len() - 2);

@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3};
 
-use super::color::{luminance, smoothstep};
+use super::color::luminance;
 use super::look::{Look, Spot};
+use crate::numeric::smoothstep;
 use crate::rig::Eye;
 
 /// As shares of the eyeball's radius. A human iris is about half as wide as the eyeball, and most models' eyeballs

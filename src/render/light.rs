@@ -8,8 +8,8 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::camera::EYE;
-use super::color::smoothstep;
 use super::shadow::{ShadowMap, Softness};
+use crate::numeric::smoothstep;
 
 /// Above and to the left, but near enough to the axis that both sides of a face can be compared.
 const KEY_DIRECTION: Vec3 = Vec3::new(-0.52, 0.58, 0.76);

@@ -3,13 +3,12 @@
 use glam::{Vec2, Vec3};
 
 use crate::diag::{Diagnostic, Result};
-use crate::eval::{Inputs, Posed, State};
+use crate::eval::{Inputs, Posed, REST, State};
 use crate::rig::{
     AVERAGE_EYE_SPACING_MM, Eye, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Signal, Sweep, Tiles, View,
 };
 
 pub(super) const BUILT_IN: [&str; 5] = ["poses", "shapes", "controls", "weights", "travel"];
-const REST: &str = "rest";
 /// More than anyone can look at. It is checked before the tiles of a grid or a blend are made.
 const MOST_TILES: usize = 4096;
 
@@ -76,7 +75,10 @@ pub(super) fn tiles(rig: &Rig, tiles: &Tiles) -> Result<Vec<Result<Tile, Diagnos
     Ok(match tiles {
         Tiles::Poses(names) => {
             let all = [REST].into_iter().chain(logic.poses.keys().map(String::as_str).filter(|&name| name != REST));
-            or_all(names, all.map(String::from)).into_iter().map(|name| Ok(plain(pose(logic, &name)?, name))).collect()
+            or_all(names, all.map(String::from))
+                .into_iter()
+                .map(|name| Ok(plain(Inputs::named(logic, &name)?, name)))
+                .collect()
         }
         Tiles::Shapes(names) => or_all(names, shape_names()).iter().map(|name| shape(logic, name, None)).collect(),
         Tiles::Travel(names) => {
@@ -141,14 +143,6 @@ fn plain(inputs: Inputs, label: String) -> Tile {
     Tile { label, inputs, heat: None }
 }
 
-fn pose(logic: &Logic, name: &str) -> Result<Inputs, Diagnostic> {
-    match logic.poses.get(name) {
-        Some(pose) => Inputs::of(logic, pose),
-        None if name == REST => Ok(Inputs::rest(logic)),
-        None => Err(Diagnostic::unknown("pose", name, logic.poses.keys())),
-    }
-}
-
 fn shape(logic: &Logic, name: &str, heat: Option<Heat>) -> Result<Tile, Diagnostic> {
     let shape = logic.shapes.iter().find(|shape| shape.name == name);
     let shape = shape.ok_or_else(|| Diagnostic::unknown("shape", name, logic.shapes.iter().map(|s| &s.name)))?;
@@ -205,7 +199,7 @@ fn crossing(logic: &Logic, on: &Pose, settings: [(&Sweep, f32); 2]) -> Result<Ti
 }
 
 fn between(rig: &Rig, from: &str, to: &str, share: f32) -> Result<Tile, Diagnostic> {
-    let (start, end) = (pose(&rig.logic, from)?, pose(&rig.logic, to)?);
+    let (start, end) = (Inputs::named(&rig.logic, from)?, Inputs::named(&rig.logic, to)?);
     let controls = start.controls.iter().zip(&end.controls).map(|(a, b)| a * (1.0 - share) + b * share).collect();
     let gaze = match (start.gaze, end.gaze) {
         (None, None) => None,

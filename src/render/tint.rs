@@ -2,8 +2,9 @@
 
 use glam::{Vec3, Vec4};
 
-use super::color::{luminance, smoothstep};
-use crate::mesh::{Model, Piece, Weld};
+use super::color::luminance;
+use crate::mesh::{Anchor, Model, Piece, Weld};
+use crate::numeric::smoothstep;
 use crate::rig::{Face, Rig, Role, Shading};
 
 pub(super) const CLAY: Vec3 = Vec3::new(0.43, 0.38, 0.335);
@@ -130,18 +131,14 @@ fn lip_distances(model: &Model, face: &Face) -> Vec<f32> {
     let spacing = face.eye_spacing();
     let mut distances = vec![FAR; model.positions.len()];
     for chain in face.lips.iter().flat_map(|rim| [&rim.upper, &rim.lower]) {
-        let points: Vec<Vec3> = chain.iter().map(|&v| model.positions[v as usize]).collect();
-        let (Some(first), Some(last)) = (points.first(), points.last()) else { continue };
-        let (middle, half_width) = (first.midpoint(*last), first.distance(*last) / 2.0);
+        let (Some(&first), Some(&last)) = (chain.first(), chain.last()) else { continue };
+        let [first, last] = [first, last].map(|corner| model.positions[corner as usize]);
+        let (middle, half_width) = (first.midpoint(last), first.distance(last) / 2.0);
         let near =
             model.positions.iter().zip(&mut distances).filter(|(p, _)| p.distance(middle) < half_width + spacing);
         for (&point, distance) in near {
             let taper = 1.0 + 1.5 * ((point.x - middle.x) / half_width).powi(4);
-            for ends in points.windows(2) {
-                let along = ends[1] - ends[0];
-                let nearest = ends[0] + along * ((point - ends[0]).dot(along) / along.length_squared()).clamp(0.0, 1.0);
-                *distance = distance.min(point.distance(nearest) / spacing * taper);
-            }
+            *distance = distance.min(Anchor::on_chain(chain, &model.positions, point).1 / spacing * taper);
         }
     }
     distances

@@ -3,6 +3,7 @@
 use super::order::dependency_order;
 use super::{Plan, needs_face};
 use crate::build::tweaks::skin_joint;
+use crate::eval::REST;
 use crate::rig::{Logic, Pose, Sheet, Sweep, Tiles, Waiver};
 use crate::spec::{BoneSpec, Name, Placed, PoseSpec, Side, SweepSpec, TilesSpec};
 
@@ -43,7 +44,7 @@ impl<'a> Plan<'a> {
 
     /// With the one that every rig has.
     fn pose_names(&self) -> Vec<String> {
-        self.logic.poses.keys().cloned().chain(["rest".into()]).collect()
+        self.logic.poses.keys().cloned().chain([REST.into()]).collect()
     }
 
     fn check_value(&mut self, control: &Name, value: &Placed<f32>) {
