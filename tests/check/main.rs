@@ -2,17 +2,21 @@
 //!
 //! The planted rigs have a sample head's parts and landmarks and no preset, so that tuning one does not change them.
 
+#[path = "../common/data.rs"]
+mod data;
+#[path = "../common/desk.rs"]
+mod desk;
 mod real_heads;
 mod rules;
 mod search;
 mod verdict;
 
 use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+use desk::Desk;
 
 /// A jaw that slides only a little, since nothing here keeps the lips apart when it does.
 const JAW: &str = "[bones.jaw]\nsideways = 0.01\nforward = 0.01\n";
@@ -39,15 +43,6 @@ split = "sides"
 steps = [{ move = { at = "lip_upper", lip = "both", by = [0, 0, -0.3], reach = 0.5 } }]
 "#;
 
-/// A folder with `rig.toml` in it.
-struct Desk(TempDir);
-
-struct Run {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
-
 impl Desk {
     /// The sample head, with `text` in place of the preset.
     fn new(text: &str) -> Self {
@@ -65,10 +60,6 @@ impl Desk {
         desk
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
     /// Copies a GLB, with a change to its JSON.
     fn edit_glb(&self, from: &str, to: &str, edit: impl FnOnce(&mut Value)) {
         let bytes = fs::read(self.path(from)).unwrap();
@@ -77,18 +68,6 @@ impl Desk {
         edit(&mut json);
         glb.json = serde_json::to_vec(&json).unwrap().into();
         fs::write(self.path(to), glb.to_vec().unwrap()).unwrap();
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rigsmith"));
-        command.current_dir(self.0.path()).args(line.split_whitespace());
-        command
-    }
-
-    fn run(&self, line: &str) -> Run {
-        let output = self.command(line).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), stdout, stderr }
     }
 
     #[track_caller]

@@ -1,16 +1,9 @@
 //! The preset on real heads, and the faults that ICT's own scanned shapes are known to have.
 
-use std::path::Path;
-
+use super::data::data;
 use super::*;
 
 const MESH: &str = "heads/ict/generic_neutral_mesh.obj";
-
-/// A file of the test data, which must be there.
-fn data(path: &str) -> PathBuf {
-    let folder = std::env::var_os("RIGSMITH_TEST_DATA").expect("RIGSMITH_TEST_DATA is not set: see docs/testing.md");
-    Path::new(&folder).join(path).canonicalize().unwrap_or_else(|_| panic!("{path} is missing: see docs/testing.md"))
-}
 
 fn verdict(input: rigsmith::Input) -> rigsmith::Verdict {
     rigsmith::check(&[input.mesh(data(MESH))], &Default::default()).unwrap().value

@@ -1,14 +1,16 @@
 //! The `rigsmith` program, run as a user runs it: what it prints, what it writes, and how it exits.
 
 mod commands;
+#[path = "../common/desk.rs"]
+mod desk;
 mod outputs;
 mod samples;
 
 use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
 
 use tempfile::TempDir;
+
+use desk::{Desk, Run};
 
 /// A square in two materials.
 const SQUARE_OBJ: &str =
@@ -28,26 +30,14 @@ const TRIANGLE_GLTF: &str = r#"{
     "buffers": [{ "byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA" }]
 }"#;
 
-/// A folder to work in, with the tiny models.
-struct Desk(TempDir);
-
-struct Run {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
-
 impl Desk {
+    /// With the tiny models.
     fn new() -> Self {
         let desk = Self(TempDir::new().unwrap());
         for (name, text) in [("square.obj", SQUARE_OBJ), ("square.mtl", SQUARE_MTL), ("triangle.gltf", TRIANGLE_GLTF)] {
             fs::write(desk.path(name), text).unwrap();
         }
         desk
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -68,18 +58,6 @@ impl Desk {
         let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rigsmith"));
-        command.current_dir(self.0.path()).args(line.split_whitespace());
-        command
-    }
-
-    fn run(&self, line: &str) -> Run {
-        let output = self.command(line).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), stdout, stderr }
     }
 
     #[track_caller]

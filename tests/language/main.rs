@@ -5,6 +5,8 @@
 mod bones;
 mod controls;
 mod correctives;
+#[path = "../common/data.rs"]
+mod data;
 mod docs;
 mod geometry;
 mod layers;

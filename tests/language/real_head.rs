@@ -1,17 +1,11 @@
 //! ICT's scanned open jaw, as a corrective on the ICT head.
 
+use super::data::data;
 use super::*;
-
-/// A file of the ICT head, which must be there.
-fn data(name: &str) -> PathBuf {
-    let folder = std::env::var_os("RIGSMITH_TEST_DATA").expect("RIGSMITH_TEST_DATA is not set: see docs/testing.md");
-    let path = Path::new(&folder).join("heads/ict").join(name);
-    path.canonicalize().unwrap_or_else(|_| panic!("{name} is missing: see docs/testing.md"))
-}
 
 /// The worst distance from `sculpt` when fully open, and the worst bend of the lower teeth on the way, in millimetres.
 fn measure(desk: &Desk, text: &str, sculpt: &[Vec3]) -> [f32; 2] {
-    let [preset, mesh] = ["rigs/ict.toml".into(), data("generic_neutral_mesh.obj")].map(path_value);
+    let [preset, mesh] = ["rigs/ict.toml".into(), data("heads/ict/generic_neutral_mesh.obj")].map(path_value);
     let text = format!("preset = {preset}\nmesh.file = {mesh}\n{text}");
     let (rig, neutral) = (desk.build(&text), desk.posed(&text, &[]));
     let corners = || neutral.faces.iter().flat_map(|f| f.points.iter().zip(&f.vertices).map(move |pair| (f, pair)));
@@ -33,7 +27,7 @@ fn measure(desk: &Desk, text: &str, sculpt: &[Vec3]) -> [f32; 2] {
 #[test]
 #[ignore = "needs RIGSMITH_TEST_DATA"]
 fn the_scanned_open_jaw_is_met_and_the_teeth_stay_rigid() {
-    let (desk, file) = (Desk::new(), data("sculpts/jawOpen.obj"));
+    let (desk, file) = (Desk::new(), data("heads/ict/sculpts/jawOpen.obj"));
     let sculpt = times(&Obj::read(&file).points, 0.01);
     let corrective = |angle: &str, file: &Path| {
         format!("correctives.scan = {{ when = {{ jaw_angle = {angle} }}, sculpt = {} }}\n", path_value(file))

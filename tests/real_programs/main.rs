@@ -4,6 +4,8 @@
 //! Each check prints what it measured, and has a test that plants a defect to show that it can fail.
 
 mod clips;
+#[path = "../common/data.rs"]
+mod data;
 mod repeatable;
 mod support;
 mod three;

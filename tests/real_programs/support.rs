@@ -10,6 +10,8 @@ use rigsmith::{Evaluator, Input, Rig};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use crate::data::data;
+
 /// A rig, compiled once for all the tests.
 pub struct Head {
     pub name: &'static str,
@@ -31,14 +33,6 @@ pub fn heads() -> &'static [Head] {
         };
         [("ada", None), ("bruno", None), ("cleo", None), ("ict", ict)].map(compile).into()
     })
-}
-
-/// A file or folder of the test data, which must be there.
-pub fn data(path: &str) -> PathBuf {
-    let folder = std::env::var_os("RIGSMITH_TEST_DATA").expect("RIGSMITH_TEST_DATA is not set: see docs/testing.md");
-    let path = Path::new(&folder).join(path);
-    assert!(path.exists(), "{} is missing: see docs/testing.md", path.display());
-    path
 }
 
 pub fn build(input: &Input) -> Vec<u8> {
