@@ -26,6 +26,7 @@ mod check;
 mod diag;
 mod eval;
 mod export;
+mod flatten;
 mod import;
 mod mesh;
 mod numeric;

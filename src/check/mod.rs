@@ -25,6 +25,7 @@ use rayon::prelude::*;
 pub use finding::{Finding, Report};
 pub(crate) use finding::{Skipped, Waived};
 pub(crate) use rules::RULES;
+pub(crate) use waivers::is_piece_of;
 
 use crate::rig::Rig;
 use reach::Reach;

@@ -19,7 +19,7 @@ pub(super) fn find<'a>(logic: &'a Logic, rule: &str, trial: &Trial, state: &Stat
 }
 
 /// Whether `piece` is `whole`, or what splitting it further gives: `rollUpperLeft` is a piece of `rollLeft`.
-fn is_piece_of<'a>(mut piece: &'a str, mut whole: &'a str) -> bool {
+pub(crate) fn is_piece_of<'a>(mut piece: &'a str, mut whole: &'a str) -> bool {
     while piece != whole {
         let Some(ending) = PIECES.iter().find(|ending| piece.ends_with(**ending)) else { return false };
         [piece, whole] = [piece, whole].map(|name| name.strip_suffix(ending).unwrap_or(name));

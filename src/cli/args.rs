@@ -144,7 +144,7 @@ pub struct Loading {
     /// Use this model in place of the one that the rig names
     #[arg(long, value_name = "FILE")]
     pub mesh: Option<PathBuf>,
-    /// How bones and morph targets share the work: hybrid
+    /// How bones and morph targets share the work: hybrid or morphs [default: the rig's, or hybrid]
     #[arg(long, value_name = "PROFILE")]
     pub profile: Option<String>,
 }

@@ -2,8 +2,9 @@
 
 use glam::{Quat, Vec3};
 
+use super::gaze::{aim, aim_controls, heading_degrees};
 use crate::diag::Diagnostic;
-use crate::rig::{Eye, Gaze, Limit, Logic, Pose, Rig, Signal, Term, Transform};
+use crate::rig::{Gaze, Limit, Logic, Pose, Rig, Signal, Term, Transform};
 
 /// The pose that every rig has without naming it.
 pub(crate) const REST: &str = "rest";
@@ -78,6 +79,9 @@ impl State {
     pub fn update(&mut self, rig: &Rig, inputs: &Inputs) {
         let logic = &rig.logic;
         self.controls.clone_from(&inputs.controls);
+        if let (Some(gaze), Some(face), Some(flat)) = (inputs.gaze, &rig.face, &logic.flat) {
+            aim_controls(face, flat, gaze, &mut self.controls);
+        }
         if !inputs.unlimited {
             apply_limits(&logic.limits, &mut self.controls);
         }
@@ -104,8 +108,8 @@ impl State {
             Signal::Product(terms) => terms.iter().map(read).product(),
             Signal::Min(terms) => terms.iter().map(read).reduce(f32::min).unwrap_or(0.0),
             Signal::Twist { bone, axis } => twist_degrees(turn(*bone), *axis),
-            Signal::Yaw { bone } => heading_degrees(turn(*bone) * Vec3::Z).0,
-            Signal::Pitch { bone } => heading_degrees(turn(*bone) * Vec3::Z).1,
+            Signal::Yaw { bone } => heading_degrees(turn(*bone) * Vec3::Z).x,
+            Signal::Pitch { bone } => heading_degrees(turn(*bone) * Vec3::Z).y,
         }
     }
 }
@@ -133,26 +137,11 @@ fn pose_bone(rig: &Rig, inputs: &Inputs, signals: &[f32], bone: usize) -> Transf
             transform.rotation *= Quat::from_scaled_axis(motion.turn * amount.to_radians());
         }
     }
-    if let (Some(gaze), Some(eye)) = (inputs.gaze, rig.face.iter().flat_map(|f| &f.eyes).find(|e| e.bone == bone)) {
+    let gaze = inputs.gaze.filter(|_| rig.logic.flat.is_none());
+    if let (Some(gaze), Some(eye)) = (gaze, rig.face.iter().flat_map(|f| &f.eyes).find(|e| e.bone == bone)) {
         transform.rotation = rig.bones[bone].rest.rotation * aim(eye, gaze);
     }
     transform
-}
-
-/// The turn of an eye towards a gaze, as far as its range allows.
-fn aim(eye: &Eye, gaze: Gaze) -> Quat {
-    let (yaw, pitch) = match gaze {
-        Gaze::Angles { yaw, pitch } => (yaw, pitch),
-        Gaze::At(point) => heading_degrees((point - eye.centre).normalize_or(Vec3::Z)),
-    };
-    let yaw = yaw.max(-eye.range.right).min(eye.range.left);
-    let pitch = pitch.max(-eye.range.down).min(eye.range.up);
-    Quat::from_rotation_y(yaw.to_radians()) * Quat::from_rotation_x(-pitch.to_radians())
-}
-
-/// The yaw and pitch of a unit direction.
-fn heading_degrees(direction: Vec3) -> (f32, f32) {
-    (direction.x.atan2(direction.z).to_degrees(), direction.y.clamp(-1.0, 1.0).asin().to_degrees())
 }
 
 /// The twist of a swing-twist decomposition, which unlike an Euler channel does not depend on a rotation order.

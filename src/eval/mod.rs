@@ -4,7 +4,9 @@ mod deform;
 mod drive;
 mod evaluator;
 mod freeze;
+mod gaze;
 
 pub(crate) use deform::{Posed, blend, morph, skin_matrices};
 pub(crate) use drive::{Inputs, REST, State};
 pub use evaluator::{BoneTransform, Evaluator, Frame};
+pub(crate) use gaze::heading_degrees;

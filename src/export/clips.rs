@@ -42,7 +42,8 @@ struct Key {
 }
 
 pub(super) fn write(document: &mut Document, rig: &Rig, nodes: &Nodes) {
-    let clips = list(rig);
+    // In the `morphs` profile a control is a target's weight, and needs no clip.
+    let clips = if rig.logic.flat.is_some() { Vec::new() } else { list(rig) };
     let sampler = Sampler::new(rig);
     let keys: Vec<Vec<Key>> = clips.par_iter().map(|clip| sampler.keys(clip)).collect();
     for (clip, keys) in clips.iter().zip(keys) {

@@ -11,8 +11,6 @@ use crate::eval::{Inputs, State};
 use crate::import::unique_name;
 use crate::rig::{Rig, Stored};
 
-const PROFILE: &str = "hybrid";
-
 pub(crate) fn hybrid_glb(rig: &Rig) -> Result<Vec<u8>> {
     // Never write what could not be read again.
     rig.validate().map_err(|cause| Error::new(format!("cannot export the rig: {cause}")))?;
@@ -37,7 +35,7 @@ pub(crate) fn hybrid_glb(rig: &Rig) -> Result<Vec<u8>> {
     let node = document.push("nodes", json!({ "name": node_name(rig, mesh::NAME), "mesh": mesh, "skin": skin }));
 
     clips::write(&mut document, rig, &Nodes { mesh: node, joints });
-    document.root.insert("extras".into(), json!({ Stored::KEY: tidy_json(&Stored::of(rig, PROFILE)) }));
+    document.root.insert("extras".into(), json!({ Stored::KEY: tidy_json(&Stored::of(rig, rig.profile().name())) }));
     document.into_glb(&[skeleton, node])
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf, is_separator};
 
 use super::input::Job;
-use super::{Input, Outcome, Profile, output};
+use super::{Input, Outcome, output};
 use crate::diag::{Diagnostic, Result};
 use crate::export;
 
@@ -25,23 +25,20 @@ use crate::export;
 pub fn build(inputs: &[Input], out: impl AsRef<Path>) -> Result<Outcome> {
     let places = places(inputs, out.as_ref())?;
     let mut job = Job::load(inputs)?;
-    let files = compile(&mut job, inputs, places)?;
+    let files = compile(&mut job, places)?;
     job.finish((), files)
 }
 
 /// The GLB of each of the job's rigs, with its place.
-pub(super) fn compile(job: &mut Job, inputs: &[Input], places: Vec<PathBuf>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+pub(super) fn compile(job: &mut Job, places: Vec<PathBuf>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let mut files = Vec::new();
-    for ((input, rig), place) in inputs.iter().zip(&job.rigs).zip(places) {
+    for (rig, place) in job.rigs.iter().zip(places) {
         let left_out = &rig.model.carried.left_out;
         if !left_out.is_empty() {
             let message = format!("`{}` leaves out some of the model: {}", place.display(), left_out.join(", "));
             job.warnings.push(Diagnostic::warning(message));
         }
-        let bytes = match input.chosen_profile() {
-            Profile::Hybrid => export::hybrid_glb(rig)?,
-        };
-        files.push((place, bytes));
+        files.push((place, export::hybrid_glb(rig)?));
     }
     Ok(files)
 }

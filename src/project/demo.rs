@@ -43,7 +43,7 @@ pub fn demo(folder: impl AsRef<Path>) -> Result<Outcome<Verdict>> {
     let out = folder.join("out");
 
     let mut job = Job::load(&inputs)?;
-    let mut files = build::compile(&mut job, &inputs, build::places(&inputs, &out)?)?;
+    let mut files = build::compile(&mut job, build::places(&inputs, &out)?)?;
     let options = SheetOptions::default();
     files.push((out.join(format!("{}.png", SAMPLES[0].name)), sheet::draw(&inputs[..1], &job.rigs[..1], &options)?));
     files.push((out.join("cast.png"), sheet::draw(&inputs, &job.rigs, &options)?));

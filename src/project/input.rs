@@ -6,7 +6,7 @@ use super::load::load;
 use super::{Outcome, output};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::import::unique_name;
-use crate::rig::Rig;
+use crate::rig::{Profile, Rig};
 
 /// A rig `.toml`, a GLB that rigsmith built, or any other model file, with the settings to load it with.
 ///
@@ -22,14 +22,6 @@ pub struct Input {
     presets: Vec<String>,
     mesh: Option<PathBuf>,
     profile: Option<Profile>,
-}
-
-/// How a built file shares the work between bones and morph targets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Profile {
-    /// Bones for the jaw and the eyes, and morph targets for the rest.
-    Hybrid,
 }
 
 impl Input {
@@ -69,12 +61,8 @@ impl Input {
     /// # Errors
     /// With every mistake that was found in the rig text, or the reason why a file cannot be read.
     pub fn load(&self) -> Result<Outcome<Rig>> {
-        let loaded = load(&self.path, &self.presets, self.mesh.as_deref())?;
+        let loaded = load(&self.path, &self.presets, self.mesh.as_deref(), self.profile)?;
         Ok(Outcome { value: loaded.rig, written: Vec::new(), warnings: loaded.warnings })
-    }
-
-    pub(super) fn chosen_profile(&self) -> Profile {
-        self.profile.unwrap_or(Profile::Hybrid)
     }
 
     /// The file's name without its extension.
@@ -115,7 +103,7 @@ impl Job {
             return Err(Error::new("there is no input"));
         }
         let mut job = Self { rigs: Vec::new(), warnings: Vec::new(), read: Vec::new() };
-        let loaded = inputs.iter().map(|input| load(&input.path, &input.presets, input.mesh.as_deref()));
+        let loaded = inputs.iter().map(|input| load(&input.path, &input.presets, input.mesh.as_deref(), input.profile));
         for (input, loaded) in inputs.iter().zip(Error::gather(loaded)?) {
             job.rigs.push(loaded.rig);
             job.warnings.extend(loaded.warnings);

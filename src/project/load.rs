@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::build::{self, Plan, SculptFile};
 use crate::check::RULES;
 use crate::diag::{Diagnostic, Error, Result};
+use crate::flatten::flatten;
 use crate::import;
-use crate::rig::Rig;
+use crate::rig::{Profile, Rig};
 use crate::spec::Spec;
 
 pub(crate) struct Loaded {
@@ -17,22 +18,31 @@ pub(crate) struct Loaded {
     pub files: Vec<PathBuf>,
 }
 
-pub(crate) fn load(path: &Path, presets: &[String], mesh: Option<&Path>) -> Result<Loaded> {
+pub(crate) fn load(path: &Path, presets: &[String], mesh: Option<&Path>, profile: Option<Profile>) -> Result<Loaded> {
     if has_extension(path, "toml") {
-        return compile(&Spec::from_file(path, presets)?, mesh);
+        return compile(&Spec::from_file(path, presets)?, mesh, profile);
     }
     if mesh.is_some() {
         let error = Diagnostic::error(format!("`{}` is a model, so it has no mesh to swap", path.display()));
         return Err(error.help("`--mesh` goes with a rig `.toml`").into());
     }
     if !presets.is_empty() {
-        return compile(&Spec::from_presets(presets)?, Some(path));
+        return compile(&Spec::from_presets(presets)?, Some(path), profile);
     }
-    let imported = import::read(path)?;
-    Ok(Loaded { rig: imported.rig, warnings: imported.warnings, files: imported.files })
+    let mut imported = import::read(path)?;
+    if profile == Some(Profile::Hybrid) && imported.rig.profile() == Profile::Morphs {
+        let cause = format!("`{}` is in the `morphs` profile, so it has no jaw or eye bones to give", path.display());
+        return Err(Diagnostic::error(cause).help("build the `hybrid` profile from its rig text or its mesh").into());
+    }
+    let rig = in_profile(imported.rig, profile, &mut imported.warnings);
+    Ok(Loaded { rig, warnings: imported.warnings, files: imported.files })
 }
 
-fn compile(spec: &Spec, mesh: Option<&Path>) -> Result<Loaded> {
+fn in_profile(rig: Rig, profile: Option<Profile>, warnings: &mut Vec<Diagnostic>) -> Rig {
+    if profile == Some(Profile::Morphs) { flatten(rig, warnings) } else { rig }
+}
+
+fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>) -> Result<Loaded> {
     let source = match (mesh, &spec.mesh.file) {
         (Some(path), _) => import::read(path),
         (None, Some(path)) => import::read(path).map_err(|error| error.or_at(&path.span)),
@@ -52,6 +62,7 @@ fn compile(spec: &Spec, mesh: Option<&Path>) -> Result<Loaded> {
         source.warnings.push(warning.help("to change a built rig, edit its TOML and build it again"));
     }
     let rig = build::compile(&plan, &source.rig, &sculpts, &mut source.warnings)?;
+    let rig = in_profile(rig, profile.or(spec.profile), &mut source.warnings);
     Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
 }
 

@@ -16,12 +16,13 @@ use std::path::PathBuf;
 pub use build::build;
 pub use check::{CheckOptions, ReportFormat, Verdict, check};
 pub use demo::demo;
-pub use input::{Input, Profile};
+pub use input::Input;
 pub use inspect::{Summary, inspect};
 pub use pose::{PoseOptions, pose};
 pub use sheet::{SheetOptions, sheet};
 
 use crate::diag::Diagnostic;
+pub use crate::rig::Profile;
 
 /// What a call that succeeded gives back.
 #[derive(Clone, Debug)]

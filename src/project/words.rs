@@ -29,15 +29,15 @@ impl FromStr for Shading {
     }
 }
 
-/// Reads `hybrid`.
+/// Reads `hybrid` or `morphs`.
 impl FromStr for Profile {
     type Err = Error;
 
     fn from_str(word: &str) -> Result<Self> {
-        if let "morphs" | "bones" = word {
+        if word == "bones" {
             let error = Diagnostic::error(format!("the `{word}` profile is not available in this version"));
-            return Err(error.help("the only profile is `hybrid`").into());
+            return Err(error.help("the profiles are `hybrid` and `morphs`").into());
         }
-        choose("profile", word, &[("hybrid", Self::Hybrid)])
+        choose("profile", word, &Self::NAMED)
     }
 }

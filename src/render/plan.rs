@@ -4,9 +4,7 @@ use glam::{Vec2, Vec3};
 
 use crate::diag::{Diagnostic, Result};
 use crate::eval::{Inputs, Posed, REST, State};
-use crate::rig::{
-    AVERAGE_EYE_SPACING_MM, Eye, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Signal, Sweep, Tiles, View,
-};
+use crate::rig::{AVERAGE_EYE_SPACING_MM, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Signal, Sweep, Tiles, View};
 
 pub(super) const BUILT_IN: [&str; 5] = ["poses", "shapes", "controls", "weights", "travel"];
 /// More than anyone can look at. It is checked before the tiles of a grid or a blend are made.
@@ -225,8 +223,7 @@ fn gaze_angles(rig: &Rig, inputs: &Inputs) -> Vec2 {
     if let Some(Gaze::Angles { yaw, pitch }) = inputs.gaze {
         return Vec2::new(yaw, pitch);
     }
-    let bones = State::new(rig, inputs).bones;
-    let forward = |eye: &Eye| rig.bones[eye.bone].rest.rotation.inverse() * bones[eye.bone].rotation * Vec3::Z;
-    let both: Vec3 = rig.face.iter().flat_map(|face| &face.eyes).map(forward).sum();
+    let state = State::new(rig, inputs);
+    let both: Vec3 = (0..2).map(|side| state.eye_turn(rig, side) * Vec3::Z).sum();
     Vec2::new(both.x.atan2(both.z), both.y.atan2(both.x.hypot(both.z))).map(f32::to_degrees)
 }

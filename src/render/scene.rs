@@ -68,10 +68,10 @@ impl<'a> Scene<'a> {
         let points: Vec<Vec3> = posed.positions.iter().map(|&point| staging.transform_point3(point)).collect();
         let projected = points.iter().map(|&point| film.project(point.with_z(point.z.min(NEAR_Z)))).collect();
         let normals = posed.normals.iter().map(|&normal| rotation * Vec3A::from(normal)).collect();
-        let eyeballs = look.rig.face.iter().flat_map(|face| &face.eyes).map(|eye| Eyeball {
+        let eyeballs = look.rig.face.iter().flat_map(|face| &face.eyes).enumerate().map(|(side, eye)| Eyeball {
             centre: (staging * posed.matrices[eye.bone]).transform_point3a(eye.centre.into()),
             radius: eye.radius / camera.width,
-            to_bind: (rotation * posed.matrices[eye.bone].matrix3).transpose(),
+            to_bind: (rotation * posed.eye_axes(look.rig, side, eye)).transpose(),
         });
         let glint = Quat::from_rotation_y(-GLINT_FOLLOWS * camera.yaw) * GLINT.normalize();
         let studio = Studio::new(camera.zoom, &receivers(&points, film), &points, &look.casters);

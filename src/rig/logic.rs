@@ -6,7 +6,7 @@ use glam::Vec3;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Sheet};
+use super::{Curve, Flat, Sheet};
 use crate::diag::Diagnostic;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,9 @@ pub(crate) struct Logic {
     pub poses: IndexMap<String, Pose>,
     pub sheets: IndexMap<String, Sheet>,
     pub check: CheckSettings,
+    /// Present in the `morphs` profile, and only there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flat: Option<Flat>,
 }
 
 /// One number that an animator sets. It rests at 0; `min` is 0 or -1, and `max` is 0 or 1.

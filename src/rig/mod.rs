@@ -3,6 +3,7 @@
 mod curve;
 mod face;
 mod logic;
+mod profile;
 mod sheet;
 mod stored;
 mod validate;
@@ -12,6 +13,8 @@ use glam::{Affine3A, Quat, Vec3};
 pub(crate) use curve::Curve;
 pub(crate) use face::*;
 pub(crate) use logic::*;
+pub use profile::Profile;
+pub(crate) use profile::{Flat, Glance};
 pub(crate) use sheet::*;
 pub use sheet::{Shading, View};
 pub(crate) use stored::Stored;

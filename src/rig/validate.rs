@@ -127,6 +127,11 @@ fn validate_controls(logic: &Logic) -> Verdict {
             ensure((0.0..=1.0).contains(amount), || format!("a limit fades by {amount}, which is not from 0 to 1"))?;
         }
     }
+    for glance in logic.flat.iter().flat_map(|flat| &flat.gaze).flatten() {
+        within("control", glance.control, logic.controls.len())?;
+        let sound = glance.value.abs() == 1.0 && glance.turn.length().is_normal() && glance.turn.length() <= 180.0;
+        ensure(sound, || "a gaze control has no proper end or turn".into())?;
+    }
     let in_groups = logic.groups.values().flatten().copied();
     let in_boxes = logic.boxes.iter().flat_map(|b| [b.x, b.y]);
     let in_limits = logic.limits.iter().flat_map(|limit| <[usize; 2]>::from(limit.controls()));

@@ -30,6 +30,7 @@ pub(crate) use shapes::*;
 pub(crate) use steps::*;
 
 use crate::diag::{Diagnostic, Result, Span};
+use crate::rig::Profile;
 use layers::Layers;
 use read::Item;
 use table::Table;
@@ -60,6 +61,7 @@ impl fmt::Display for Name {
 /// A rig with its presets laid under it. Lists are in the order written, presets first.
 #[derive(Debug, Default)]
 pub(crate) struct Spec {
+    pub profile: Option<Profile>,
     pub mesh: MeshSpec,
     pub parts: Vec<PartSpec>,
     pub landmarks: Vec<LandmarkSpec>,
@@ -105,9 +107,10 @@ impl Spec {
     }
 
     fn from_layers(mut layers: Layers) -> Self {
-        const SECTIONS: [&str; 14] = [
+        const SECTIONS: [&str; 15] = [
             "format",
             "preset",
+            "profile",
             "mesh",
             "parts",
             "landmarks",
@@ -131,6 +134,7 @@ impl Spec {
         let mut landmarks = sections.each("landmarks", LandmarkSpec::read);
         LandmarkSpec::drop_covered_sides(&mut landmarks);
         Self {
+            profile: root.read("profile", |item| item.choice(&Profile::NAMED)),
             mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
             parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),
             landmarks,

@@ -76,7 +76,7 @@ fn a_wrong_call_exits_with_2_says_why_and_writes_nothing() {
         ("build square.obj", &["--output"]),
         ("build lost.glb square.obj head.fbx -o out", &["`lost.glb`", "FBX is not supported"]),
         ("build square.obj -o out.gltf", &["`.glb`"]),
-        ("build square.obj -o out.glb --profile morphs", &["`morphs` profile is not available"]),
+        ("build square.obj -o out.glb --profile bones", &["`bones` profile is not available"]),
         ("inspect square.obj --profile hybird", &["did you mean `hybrid`"]),
         ("sheet square.obj -o out.jpg", &["`.png`"]),
         ("sheet square.obj -o out.png --sheet pose", &["did you mean `poses`"]),
