@@ -17,6 +17,8 @@ pub(crate) struct ControlSpec {
     pub across: bool,
     /// From how far the control is from rest to how much it drives. It runs from [0, 0] to 1.
     pub curve: Curve,
+    /// It is left out where an axis of a box has its name.
+    pub optional: bool,
 }
 
 /// The shapes and bone motions that each end of an axis drives, with a gain each.
@@ -35,9 +37,13 @@ impl ControlSpec {
             split: false,
             across: false,
             curve: Curve::ramp(0.0, 1.0),
+            optional: false,
         };
-        let Some(table) = item.table(&["slider", "two_way", "box", "split", "curve"]) else { return control };
+        let Some(table) = item.table(&["slider", "two_way", "box", "split", "curve", "optional"]) else {
+            return control;
+        };
         control.split = table.read("split", by_sides).unwrap_or(false);
+        control.optional = table.read("optional", Item::flag).unwrap_or(false);
         control.curve = table.read("curve", response).unwrap_or(control.curve);
         match table.one_of(&["slider", "two_way", "box"]) {
             Some(item) if item.key == "slider" => control.axes[0].plus = item.weighted_names(),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::library::Shelf;
 use super::read::{Item, Mistakes};
 use super::tree::{Node, Value};
 use crate::diag::{Diagnostic, Result, Source, suggest};
@@ -11,7 +12,11 @@ use crate::diag::{Diagnostic, Result, Source, suggest};
 const FORMAT: usize = 1;
 
 /// Name, version and text. For each name, the newest version comes last.
-const BUILT_IN: [(&str, u32, &str); 1] = [("osipa", 1, include_str!("../../presets/osipa.toml"))];
+const BUILT_IN: [(&str, u32, &str); 3] = [
+    ("face", 1, include_str!("../../presets/face.toml")),
+    ("osipa", 1, include_str!("../../presets/osipa.toml")),
+    ("arkit", 1, include_str!("../../presets/arkit.toml")),
+];
 
 /// Far more than any studio's stack of presets, and few enough that a runaway one stops at once.
 const MOST_LAYERS: usize = 64;
@@ -79,7 +84,8 @@ impl Layers {
         let source = Arc::new(source);
         let mut node = Node::parse(&source)?;
         let mut take = |key| node.entries_mut().and_then(|entries| entries.shift_remove(key));
-        let (format, presets) = (take("format"), take("preset"));
+        let (format, presets, library) = (take("format"), take("preset"), take("library"));
+        let is_library = library.and_then(|node| Item { key: "library", node: &node, mistakes: &self.mistakes }.flag());
         if let Some(node) = &format {
             check_format(Item { key: "format", node, mistakes: &self.mistakes })?;
         }
@@ -93,17 +99,18 @@ impl Layers {
         self.open.pop();
         self.done.push(identity);
         spell_out_landmarks(&mut node);
-        node.set_layer(self.nodes.len());
+        node.set_layer(self.nodes.len(), is_library.unwrap_or(false));
         self.nodes.push(node);
         Ok(())
     }
 
     /// All the layers as one tree, or `None` if there are none.
     pub fn flatten(&mut self) -> Option<Node> {
-        self.nodes.drain(..).reduce(|mut below, above| {
-            below.cover_with(above);
-            below
-        })
+        let mut tree = Node { value: Value::Table(Default::default()), ..self.nodes.first()?.clone() };
+        let mut shelf = Shelf::default();
+        self.nodes.drain(..).for_each(|layer| shelf.lay(&mut tree, layer));
+        shelf.clear(&mut tree);
+        Some(tree)
     }
 }
 

@@ -8,6 +8,7 @@ mod controls;
 mod correctives;
 mod head;
 mod layers;
+mod library;
 mod poses;
 mod read;
 mod region;

@@ -76,6 +76,12 @@ pub(crate) struct InBetween {
 pub(super) const RECIPE_KEYS: [&str; 5] = ["steps", "sculpt", "mix", "mirror", "then"];
 pub(super) const FINISH_KEYS: [&str; 4] = ["measure", "gain", "mask", "feather"];
 
+/// What is left of `name` after `whole` and the endings that splits give to its pieces.
+pub(crate) fn past_pieces<'a>(name: &'a str, whole: &str) -> Option<&'a str> {
+    let endings = [Split::Lips, Split::Thirds, Split::Sides].into_iter().flat_map(Split::suffixes);
+    Some(endings.fold(name.strip_prefix(whole)?, |rest, ending| rest.strip_prefix(ending).unwrap_or(rest)))
+}
+
 impl Split {
     const NAMED: [(&str, Self); 4] =
         [("sides", Self::Sides), ("lips", Self::Lips), ("lids", Self::Lids), ("thirds", Self::Thirds)];

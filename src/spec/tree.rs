@@ -22,6 +22,8 @@ pub(super) struct Node {
     pub layer: usize,
     /// It is a `false` that lies over something, and so takes that away.
     pub takes_away: bool,
+    /// Its layer is a library.
+    pub in_library: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -80,14 +82,14 @@ impl Node {
                 )
             }
         };
-        Self { value, span: span(spanned.span()), key_span, layer: 0, takes_away: false }
+        Self { value, span: span(spanned.span()), key_span, layer: 0, takes_away: false, in_library: false }
     }
 
-    pub fn set_layer(&mut self, layer: usize) {
-        self.layer = layer;
+    pub fn set_layer(&mut self, layer: usize, in_library: bool) {
+        (self.layer, self.in_library) = (layer, in_library);
         match &mut self.value {
-            Value::List(items) => items.iter_mut().for_each(|item| item.set_layer(layer)),
-            Value::Table(entries) => entries.values_mut().for_each(|entry| entry.set_layer(layer)),
+            Value::List(items) => items.iter_mut().for_each(|item| item.set_layer(layer, in_library)),
+            Value::Table(entries) => entries.values_mut().for_each(|entry| entry.set_layer(layer, in_library)),
             _ => {}
         }
     }
@@ -111,7 +113,7 @@ impl Node {
             }
             (below, above) => *below = above,
         }
-        (self.span, self.key_span, self.layer) = (top.span, top.key_span, top.layer);
+        (self.span, self.key_span, self.layer, self.in_library) = (top.span, top.key_span, top.layer, top.in_library);
     }
 
     pub fn is_false(&self) -> bool {
@@ -122,6 +124,21 @@ impl Node {
     pub fn entries(&self) -> impl Iterator<Item = (&String, &Self)> {
         let table = if let Value::Table(entries) = &self.value { Some(entries) } else { None };
         table.into_iter().flatten()
+    }
+
+    /// The items of a list, where one value may stand for a list of one.
+    pub fn items(&self) -> &[Self] {
+        if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The value that some keys lead to, from table to table.
+    pub fn at(&self, keys: &[&str]) -> Option<&Self> {
+        keys.iter()
+            .try_fold(self, |node, key| if let Value::Table(table) = &node.value { table.get(*key) } else { None })
+    }
+
+    pub fn at_mut(&mut self, keys: &[&str]) -> Option<&mut Self> {
+        keys.iter().try_fold(self, |node, key| node.entries_mut()?.get_mut(*key))
     }
 
     pub fn entries_mut(&mut self) -> Option<&mut IndexMap<String, Self>> {

@@ -51,9 +51,16 @@ impl Channel {
         self.drives.iter().filter(|drive| drive.control == control).map(|drive| drive.curve.at(value)).sum()
     }
 
+    /// The name that an eye's sideways turn has by the nose, so that a control with sides can drive it.
+    fn mirrored_base(&self) -> Option<&'static str> {
+        let to = Side::BOTH[["eyes.left", "eyes.right"].iter().position(|base| *base == self.base)?];
+        Some(if self.side()? == to { "eyes.out" } else { "eyes.in" })
+    }
+
     /// Every name that takes in this channel: `roll`, `rollUpper`, `rollLeft` and `rollUpperLeft`.
     pub(super) fn aliases(&self) -> Vec<String> {
-        self.suffixes.iter().fold(vec![self.base.clone()], |names, suffix| {
+        let bases = [self.base.as_str()].into_iter().chain(self.mirrored_base()).map(String::from).collect();
+        self.suffixes.iter().fold(bases, |names: Vec<String>, suffix| {
             names.into_iter().flat_map(|name| [name.clone(), name + suffix]).collect()
         })
     }
@@ -79,8 +86,10 @@ impl Plan<'_> {
     }
 
     pub(in crate::build) fn channels_of(&self, name: &str) -> Vec<usize> {
-        let is_named =
-            |channel: &Channel| name.starts_with(&channel.base) && channel.aliases().iter().any(|a| a == name);
+        let is_named = |channel: &Channel| {
+            (name.starts_with(&channel.base) || channel.mirrored_base().is_some())
+                && channel.aliases().iter().any(|alias| alias == name)
+        };
         (0..self.channels.len()).filter(|&index| is_named(&self.channels[index])).collect()
     }
 }

@@ -20,7 +20,10 @@ const RESERVED: [&str; 3] = ["like", "look", "look_at"];
 
 impl Plan<'_> {
     pub(super) fn plan_controls(&mut self) {
-        for control in &self.spec.controls {
+        let spec = self.spec;
+        let axes = || spec.controls.iter().flat_map(|control| &control.axes).filter_map(|axis| axis.name.as_ref());
+        let gives_way = |control: &ControlSpec| control.optional && axes().any(|axis| **axis == *control.name);
+        for control in spec.controls.iter().filter(|control| !gives_way(control)) {
             let sides = if control.split { Side::BOTH.map(Some).into() } else { vec![None] };
             let added: Vec<Vec<usize>> = sides.into_iter().map(|side| self.plan_control(control, side)).collect();
             if let [left, right] = &added[..] {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Channel, Plan};
 use crate::diag::Diagnostic;
-use crate::spec::{Name, Spec};
+use crate::spec::{Name, Spec, past_pieces};
 
 /// What to tell of a `name` that is not there: usually `unknown`, and nothing if it only echoes another mistake.
 pub(super) fn absence(spec: &Spec, name: &Name, unknown: Diagnostic) -> Option<Diagnostic> {
@@ -20,12 +20,7 @@ pub(super) fn absence(spec: &Spec, name: &Name, unknown: Diagnostic) -> Option<D
 
 /// Whether `name` is that of an entry, or of one of its pieces, sides, axes or motions.
 fn comes_from(name: &str, entry: &str) -> bool {
-    const PIECES: [&str; 7] = ["Upper", "Lower", "Inner", "Mid", "Outer", "Left", "Right"];
-    let ending =
-        |rest: &'_ str| PIECES.iter().fold(rest, |rest, piece| rest.strip_prefix(piece).unwrap_or(rest)).to_owned();
-    name.strip_prefix(entry)
-        .map(ending)
-        .is_some_and(|end| ["", "_left", "_right"].contains(&&*end) || end.starts_with('.'))
+    past_pieces(name, entry).is_some_and(|end| ["", "_left", "_right"].contains(&end) || end.starts_with('.'))
 }
 
 impl Plan<'_> {
