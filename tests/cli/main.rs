@@ -3,6 +3,7 @@
 mod commands;
 #[path = "../common/desk.rs"]
 mod desk;
+mod frozen;
 mod outputs;
 mod samples;
 
