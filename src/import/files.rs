@@ -81,3 +81,19 @@ pub(super) fn png(image: &image::DynamicImage) -> Result<Vec<u8>, Cause> {
     image.write_to(&mut bytes, image::ImageFormat::Png).map_err(|error| error.to_string())?;
     Ok(bytes.into_inner())
 }
+
+/// The file that `name` means. Exporters often write a path on their own machine, so it is also sought in `folder`.
+pub(super) fn locate(folder: &Path, name: &str) -> Result<PathBuf, Cause> {
+    let bare = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    let mut places = [name, bare].into_iter().filter_map(relative).map(|path| folder.join(path));
+    places.find(|path| path.is_file()).ok_or_else(|| "there is no such file".into())
+}
+
+/// An image file as core glTF can hold it: its media type and its bytes.
+pub(super) fn core_image(bytes: Vec<u8>) -> Result<(&'static str, Vec<u8>), Cause> {
+    match image_type(&bytes) {
+        Some(core @ ("image/png" | "image/jpeg")) => Ok((core, bytes)),
+        Some("image/webp") => Ok(("image/png", png(&image::load_from_memory(&bytes).map_err(|e| e.to_string())?)?)),
+        _ => Err("it is not a PNG, JPEG or WebP image".into()),
+    }
+}

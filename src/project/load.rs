@@ -79,7 +79,7 @@ fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBu
     Error::gather(spec.sculpts().map(|sculpt| {
         let Some(path) = sculpt.file.as_ref().filter(|&path| !sculpts.contains_key(path)) else { return Ok(()) };
         files.push(path.clone());
-        let read = if has_extension(path, "obj") {
+        let read = if has_extension(path, "obj") || has_extension(path, "ply") {
             import::read_points(path).map(SculptFile::Points)
         } else {
             import::read(path).map(|imported| {

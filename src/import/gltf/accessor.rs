@@ -1,6 +1,5 @@
 //! The one decoder of accessors: bounds-checked, for any stride and component type, dense or sparse.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
@@ -79,12 +78,12 @@ struct Layout {
 
 pub(super) struct Decoder<'a> {
     pub document: &'a Document,
-    buffers: &'a [Cow<'a, [u8]>],
+    buffers: &'a [Vec<u8>],
     numbers_left: Cell<usize>,
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(document: &'a Document, buffers: &'a [Cow<'a, [u8]>]) -> Self {
+    pub fn new(document: &'a Document, buffers: &'a [Vec<u8>]) -> Self {
         Self { document, buffers, numbers_left: Cell::new(MOST_DECODED_NUMBERS) }
     }
 

@@ -1,12 +1,10 @@
 //! GLB framing, and the bytes behind buffers and URIs.
 
-use std::borrow::Cow;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
-use super::schema::Document;
+use super::schema::Buffer;
 use crate::import::Cause;
 use crate::import::files::{self, Reader};
 
@@ -47,18 +45,14 @@ fn word(bytes: &[u8], at: usize) -> Option<usize> {
 }
 
 /// Each buffer's bytes. One with no source, as a compression extension's fallback has none, is empty.
-pub(super) fn buffers<'a>(
-    document: &Document,
-    binary: Option<&'a [u8]>,
-    reader: &mut Reader,
-) -> Result<Vec<Cow<'a, [u8]>>, Cause> {
+pub(super) fn buffers(stated: &[Buffer], binary: Option<&[u8]>, reader: &mut Reader) -> Result<Vec<Vec<u8>>, Cause> {
     let mut buffers = Vec::new();
-    for (index, buffer) in document.buffers.iter().enumerate() {
+    for (index, buffer) in stated.iter().enumerate() {
         let bytes = match (&buffer.uri, binary) {
-            (Some(uri), _) => Cow::Owned(fetch(uri, reader).map_err(|cause| format!("buffer {index}: {cause}"))?),
-            (None, Some(binary)) if index == 0 => Cow::Borrowed(binary),
+            (Some(uri), _) => fetch(uri, reader).map_err(|cause| format!("buffer {index}: {cause}"))?,
+            (None, Some(binary)) if index == 0 => binary.to_vec(),
             (None, _) => {
-                buffers.push(Cow::Borrowed(&[][..]));
+                buffers.push(Vec::new());
                 continue;
             }
         };

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::QUANTIZATION;
 use super::schema::{Document, Node};
-use super::{COMPRESSIONS, QUANTIZATION};
 use crate::rig::{Rig, Stored};
 
 /// Each kind of thing, in words. `animations` is how many of the document's are not our own control clips.
@@ -35,8 +35,7 @@ pub(super) fn left_out(document: &Document, rig: &Rig, animations: usize) -> Vec
     }
 
     let kept = rig.model.extensions();
-    let is_storage = |name: &str| name == QUANTIZATION || COMPRESSIONS.iter().any(|(other, _)| *other == name);
-    let lost = document.extensions_used.iter().filter(|name| !kept.contains(name.as_str()) && !is_storage(name));
+    let lost = document.extensions_used.iter().filter(|name| !kept.contains(name.as_str()) && *name != QUANTIZATION);
     things.extend(lost.map(|name| format!("the extension {name}")));
     things
 }

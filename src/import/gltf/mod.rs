@@ -2,9 +2,11 @@
 
 mod accessor;
 mod container;
+mod draco;
 mod left_out;
 mod materials;
 mod meshes;
+mod meshopt;
 mod primitive;
 mod scene;
 mod schema;
@@ -12,6 +14,7 @@ mod skeleton;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod unpacked;
 
 use super::files::Reader;
 use super::{Cause, plain};
@@ -22,26 +25,21 @@ use meshes::Gathered;
 use scene::Tree;
 use schema::Document;
 use skeleton::Skeleton;
+pub(super) use unpacked::Unpacked;
 
-/// Extensions that change how geometry is stored, and what to call them. We decode none of these.
-const COMPRESSIONS: [(&str, &str); 3] = [
-    ("KHR_draco_mesh_compression", "Draco"),
-    ("EXT_meshopt_compression", "meshopt"),
-    ("KHR_meshopt_compression", "meshopt"),
-];
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 
 /// The rig in a glTF or GLB file, and whether the file carries our logic.
 pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<(Rig, bool), Cause> {
-    let (json, binary) = container::split(bytes)?;
-    let document: Document = serde_json::from_slice(json).map_err(|error| match error.is_eof() {
-        true => "its JSON is cut short".to_owned(),
-        false => format!("its JSON is not glTF 2.0: {error}"),
-    })?;
+    read_unpacked(Unpacked::open(bytes, reader)?, reader)
+}
+
+/// As [`read`], for a document that is in memory already.
+pub(super) fn read_unpacked(unpacked: Unpacked, reader: &mut Reader) -> Result<(Rig, bool), Cause> {
+    let document: Document = unpacked::typed(&unpacked.json)?;
     check_support(&document)?;
     let stored = Stored::find(&document.extras)?;
-    let buffers = container::buffers(&document, binary, reader)?;
-    let decoder = Decoder::new(&document, &buffers);
+    let decoder = Decoder::new(&document, &unpacked.buffers);
     let tree = Tree::new(&document)?;
 
     if let Some(stored) = stored {
@@ -69,15 +67,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<(Rig, bool), Cau
 }
 
 fn check_support(document: &Document) -> Result<(), Cause> {
-    match document.asset.version.as_str() {
-        "" => return Err("it has no `asset.version`, so it is not glTF".into()),
-        version if !version.starts_with("2.") => return Err(format!("glTF {version} is not supported, only 2.0")),
-        _ => {}
-    }
     for name in &document.extensions_required {
-        if let Some((_, method)) = COMPRESSIONS.iter().find(|(extension, _)| extension == name) {
-            return Err(format!("{method} compression ({name}) is not supported; export the model without it"));
-        }
         // What only changes the look of a surface passes through us untouched.
         if name != QUANTIZATION && !["_materials_", "_texture_", "_lights_"].iter().any(|kind| name.contains(kind)) {
             return Err(format!("it requires the extension {name}, which is not supported"));

@@ -2,7 +2,6 @@
 
 mod mtl;
 mod parse;
-mod polygon;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -80,8 +79,8 @@ fn names_of(Heading { object, group, .. }: &Heading) -> Vec<String> {
     names
 }
 
-/// OBJ's vertex colours are sRGB, from 0 to 1 or from 0 to 255.
-fn linear_colors(colors: &[Option<Vec3>]) -> Vec<Vec4> {
+/// Vertex colours in OBJ and PLY are sRGB, from 0 to 1 or from 0 to 255.
+pub(super) fn linear_colors(colors: &[Option<Vec3>]) -> Vec<Vec4> {
     /// Above what rounding or over-bright paint gives on a scale of 0 to 1.
     const LEAST_BYTE_VALUE: f32 = 2.0;
 

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::text::{decode, numbers, statements};
 use crate::import::Cause;
-use crate::import::files::{self, Reader};
+use crate::import::files::{self, Reader, locate};
 use crate::mesh::{Alpha, Image, Material, Model};
 
 /// What MTL means when it states no `Kd`.
@@ -131,13 +131,6 @@ fn map_name(mut rest: &str) -> &str {
     rest.trim_matches('"')
 }
 
-/// The file that `name` means. Exporters often write a path on their own machine, so it is also sought in `folder`.
-fn locate(folder: &Path, name: &str) -> Result<PathBuf, Cause> {
-    let bare = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    let mut places = [name, bare].into_iter().filter_map(files::relative).map(|path| folder.join(path));
-    places.find(|path| path.is_file()).ok_or_else(|| "there is no such file".into())
-}
-
 fn add_image(
     path: PathBuf,
     known: &mut HashMap<PathBuf, usize>,
@@ -147,13 +140,7 @@ fn add_image(
     if let Some(&index) = known.get(&path) {
         return Ok(index);
     }
-    let bytes = reader.read(&path)?;
-    let (mime_type, bytes) = match files::image_type(&bytes) {
-        Some(core @ ("image/png" | "image/jpeg")) => (core, bytes),
-        // Core glTF has no WebP.
-        Some("image/webp") => ("image/png", files::png(&image::load_from_memory(&bytes).map_err(|e| e.to_string())?)?),
-        _ => return Err("it is not a PNG, JPEG or WebP image".into()),
-    };
+    let (mime_type, bytes) = files::core_image(reader.read(&path)?)?;
     known.insert(path, model.images.len());
     model.images.push(Image { mime_type: mime_type.into(), bytes: bytes.into() });
     Ok(model.images.len() - 1)

@@ -3,12 +3,9 @@
 use glam::{Vec2, Vec3};
 use indexmap::{IndexMap, IndexSet};
 
-use super::polygon::triangulate;
 use super::text::{excerpt, numbers, statements, words};
+use crate::import::polygon::{MOST_CORNERS, triangulate};
 use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES};
-
-/// Ear clipping is cubic at worst, and modelled polygons have a handful of corners.
-const MOST_CORNERS: usize = 1024;
 
 /// Indices from 0 into the `v`, `vt` and `vn` lines. They sort by the first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -93,12 +93,12 @@ fn each_fault_is_named() {
 
 #[test]
 fn what_is_not_supported_says_so() {
-    for extension in ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "ACME_voxels"] {
+    for extension in ["KHR_gaussian_splatting", "ACME_voxels"] {
         let mut tiny = Tiny::triangle();
         tiny.json["extensionsRequired"] = json!([extension]);
         assert_refused(tiny.read(), "not supported");
     }
-    for (name, cause) in [("a.fbx", "FBX is not supported"), ("a.PLY", "PLY is not supported")] {
+    for (name, cause) in [("a.fbx", "as an FBX does"), ("a.PLY", "as a PLY does")] {
         assert!(parse(Path::new(name), b"data").err().unwrap().to_string().contains(cause));
     }
     assert_refused(parse(Path::new("tiny.glb"), b"version https://git-lfs.github.com/spec/v1\n"), "Git LFS");

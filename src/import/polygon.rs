@@ -2,6 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
+/// Ear clipping is cubic at worst, and modelled polygons have a handful of corners.
+pub(super) const MOST_CORNERS: usize = 1024;
 /// A quad is cut along its second diagonal only if that is shorter by more than rounding, so that a square is cut
 /// the same way in any unit.
 const SHORTER: f32 = 0.999;

@@ -1,0 +1,119 @@
+//! A document with its buffers fetched and its compression undone, so that nothing later knows of either.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::schema::{Asset, Buffer, View, item};
+use super::{container, draco, meshopt};
+use crate::import::Cause;
+use crate::import::files::Reader;
+
+/// A few compressed bytes can claim any size. A GLB holds 4 GB, and the rig needs room beside the model.
+const MOST_DECODED_BYTES: usize = 1 << 31;
+
+/// Everything keeps the index that it has in the file. Decoded data is in buffers and views added at the end.
+pub(crate) struct Unpacked {
+    /// An object.
+    pub json: Value,
+    /// One for each of the document's buffers. Compressed data stays in them, and a fallback buffer is empty.
+    pub buffers: Vec<Vec<u8>>,
+}
+
+/// How many more bytes a document may decode.
+pub(super) struct Allowance(pub usize);
+
+impl Allowance {
+    pub fn take(&mut self, bytes: usize) -> Result<(), Cause> {
+        let left = self.0.checked_sub(bytes);
+        self.0 = left.ok_or_else(|| format!("it takes the model past {} GB", MOST_DECODED_BYTES >> 30))?;
+        Ok(())
+    }
+}
+
+impl Unpacked {
+    /// Reads a glTF or GLB file.
+    pub(super) fn open(bytes: &[u8], reader: &mut Reader) -> Result<Self, Cause> {
+        let (json, binary) = container::split(bytes)?;
+        let mut json: Value = serde_json::from_slice(json).map_err(|error| match error.is_eof() {
+            true => "its JSON is cut short".to_owned(),
+            false => not_gltf(&error),
+        })?;
+        match typed::<Option<Asset>>(&json["asset"])?.unwrap_or_default().version.as_str() {
+            "" => return Err("it has no `asset.version`, so it is not glTF".into()),
+            version if !version.starts_with("2.") => return Err(format!("glTF {version} is not supported, only 2.0")),
+            _ => {}
+        }
+        meshopt::forget_fallbacks(&mut json);
+        let stated: Option<Vec<Buffer>> = typed(&json["buffers"])?;
+        let mut unpacked = Self { buffers: container::buffers(&stated.unwrap_or_default(), binary, reader)?, json };
+        let mut allowance = Allowance(MOST_DECODED_BYTES);
+        meshopt::decode(&mut unpacked, &mut allowance)?;
+        draco::decode(&mut unpacked, &mut allowance)?;
+        for list in ["extensionsUsed", "extensionsRequired"] {
+            let Some(Value::Array(names)) = unpacked.json.get_mut(list) else { continue };
+            names.retain(|name| name != draco::EXTENSION && meshopt::EXTENSIONS.iter().all(|other| name != other));
+            if names.is_empty() {
+                unpacked.json.as_object_mut().map(|root| root.shift_remove(list));
+            }
+        }
+        Ok(unpacked)
+    }
+
+    /// A document with nothing in it.
+    pub fn empty() -> Self {
+        Self { json: json!({ "asset": { "version": "2.0" } }), buffers: Vec::new() }
+    }
+
+    /// The items of a top-level list.
+    pub fn list(&self, list: &str) -> &[Value] {
+        self.json[list].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// Appends to a top-level list, and returns the index.
+    pub fn push(&mut self, list: &str, item: Value) -> usize {
+        match &mut self.json[list] {
+            Value::Array(items) => items.push(item),
+            other => *other = json!([item]),
+        }
+        self.list(list).len() - 1
+    }
+
+    /// Adds a buffer, and returns its index.
+    pub fn add_buffer(&mut self, bytes: Vec<u8>) -> usize {
+        let buffer = json!({ "byteLength": bytes.len() });
+        self.buffers.push(bytes);
+        self.push("buffers", buffer)
+    }
+
+    /// Adds a buffer and a view of it with the `settings`, and returns the view's index.
+    pub fn add_view(&mut self, bytes: Vec<u8>, mut settings: Value) -> usize {
+        settings["byteLength"] = json!(bytes.len());
+        settings["buffer"] = json!(self.add_buffer(bytes));
+        self.push("bufferViews", settings)
+    }
+
+    /// The bytes that a view, or anything laid out as one, stands for.
+    pub(super) fn bytes(&self, view: &Value) -> Result<&[u8], Cause> {
+        let View { buffer, byte_offset, byte_length, .. } = typed(view)?;
+        let bytes = item(&self.buffers, buffer, "buffer")?.get(byte_offset..).and_then(|rest| rest.get(..byte_length));
+        bytes.ok_or_else(|| format!("it runs past the end of buffer {buffer}"))
+    }
+}
+
+pub(super) fn typed<'a, T: Deserialize<'a>>(json: &'a Value) -> Result<T, Cause> {
+    T::deserialize(json).map_err(|error| not_gltf(&error))
+}
+
+fn not_gltf(error: &serde_json::Error) -> Cause {
+    format!("its JSON is not glTF 2.0: {error}")
+}
+
+/// Removes an extension from `holder`, and returns it.
+pub(super) fn take_extension(holder: &mut Value, name: &str) -> Option<Value> {
+    let extensions = holder.get_mut("extensions")?.as_object_mut()?;
+    let extension = extensions.shift_remove(name)?;
+    if extensions.is_empty() {
+        holder.as_object_mut()?.shift_remove("extensions");
+    }
+    Some(extension)
+}
