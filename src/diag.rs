@@ -39,12 +39,13 @@ pub struct Diagnostic {
     is_error: bool,
     message: String,
     span: Option<Span>,
+    notes: Vec<String>,
     hints: Vec<String>,
 }
 
 impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>) -> Self {
-        Self { is_error: true, message: message.into(), span: None, hints: Vec::new() }
+        Self { is_error: true, message: message.into(), span: None, notes: Vec::new(), hints: Vec::new() }
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
@@ -63,6 +64,11 @@ impl Diagnostic {
 
     pub(crate) fn is_at(&self, span: &Span) -> bool {
         self.span.as_ref().is_some_and(|own| Arc::ptr_eq(&own.source, &span.source) && own.range == span.range)
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
     }
 
     pub(crate) fn help(mut self, hint: impl Into<String>) -> Self {
@@ -97,6 +103,7 @@ impl fmt::Display for Diagnostic {
             let marked = AnnotationKind::Primary.span(range.clone());
             group = group.element(Snippet::source(&source.text).path(&source.name).annotation(marked));
         }
+        let group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
         let group = group.elements(self.hints.iter().map(|hint| Level::HELP.message(hint)));
         f.write_str(&Renderer::plain().render(&[group]))
     }

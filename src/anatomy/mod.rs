@@ -2,23 +2,30 @@
 //!
 //! Everything here is per point of the welded surface, in metres, with X to the character's left, Y up and Z forward.
 
+mod aperture;
 mod eyeball;
 mod followers;
 mod frame;
+mod guide;
 mod lips;
 mod opening;
 mod rim;
+mod sealed;
 mod teeth;
+mod way_in;
 
 use glam::Vec3;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+pub(crate) use aperture::Aperture;
 pub(crate) use eyeball::Eyeball;
 pub(crate) use followers::bind_followers;
 pub(crate) use frame::{find_axes, find_unit};
+pub(crate) use guide::Guide;
 pub(crate) use lips::{LipSection, Lips};
 pub(crate) use opening::{Opening, Profile, STATIONS};
+pub(crate) use sealed::Seal;
 pub(crate) use teeth::sort_teeth;
 
 use crate::diag::{Error, Result};
@@ -43,6 +50,17 @@ pub(crate) struct Head {
     /// Between the centres of the eyes, or an average adult's if there are none.
     pub spacing: f32,
     pub features: Option<Features>,
+    /// The landmarks that the rig places or nudges. One of them that is off its edge is the rig's mistake.
+    pub stated: Vec<String>,
+    pub doubts: Vec<Doubt>,
+}
+
+/// Something that was found, but not surely.
+#[derive(Clone, Debug)]
+pub(crate) struct Doubt {
+    /// A landmark, or a key of `[parts]` or `[mesh]`.
+    pub about: String,
+    pub why: String,
 }
 
 pub(crate) struct Features {
@@ -57,7 +75,8 @@ impl Head {
     pub fn new(weld: Weld, points: Vec<Vec3>, roles: Vec<Role>, midline: f32) -> Self {
         let skin = Surface::new(points, triangles_of(&weld, &roles, |role| role == Role::Skin));
         let spacing = AVERAGE_EYE_SPACING_MM / 1000.0;
-        Self { weld, roles, skin, landmarks: IndexMap::new(), midline, spacing, features: None }
+        let (landmarks, stated, doubts) = Default::default();
+        Self { weld, roles, skin, landmarks, midline, spacing, features: None, stated, doubts }
     }
 
     pub fn points(&self) -> &[Vec3] {
@@ -106,14 +125,11 @@ impl Head {
         Ok(eyes)
     }
 
-    /// Traces the lids and the lips through their landmarks.
+    /// Traces the lids and the lips through their landmarks. Those that do not open are sealed.
     pub fn find_openings(&mut self, eyes: [Eyeball; 2]) -> Result<()> {
-        let openings: Vec<Result<Opening>> = (0..3)
+        let openings: Vec<Result<Opening>> = [Aperture::Eye(0), Aperture::Eye(1), Aperture::Mouth]
             .into_par_iter()
-            .map(|i| match i {
-                2 => rim::trace_lips(self),
-                side => rim::trace_lids(self, side, &eyes[side]),
-            })
+            .map(|aperture| self.find_opening(aperture, &eyes))
             .collect();
         if let Ok([left, right, mouth]) = <[Opening; 3]>::try_from(Error::gather(openings)?) {
             self.features = Some(Features { eyes, lids: [left, right], mouth });

@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use super::Seal;
+use super::rim::WRONG_ORDER;
 use crate::diag::{Error, Result};
 use crate::mesh::{Anchor, Pull, Surface};
 use crate::numeric::smoothstep;
@@ -13,6 +15,8 @@ pub(crate) const STATIONS: usize = 65;
 const FAR: f32 = 100.0;
 
 pub(crate) struct Opening {
+    /// Why it does not open, if it does not. Its chains are then only the points nearest to its landmarks' arcs.
+    pub seal: Option<Seal>,
     /// The points of the upper and of the lower edge, from the corner at -X to that at +X.
     pub chains: [Vec<u32>; 2],
     /// Halfway between the corners.
@@ -31,7 +35,7 @@ pub(crate) struct Opening {
     pub side: Vec<f32>,
     /// For each point, whether it lines the mouth or the socket.
     pub inside: Vec<bool>,
-    stations: [Vec<Anchor>; 2],
+    pub(super) stations: [Vec<Anchor>; 2],
 }
 
 /// A value at each station of the upper and of the lower edge.
@@ -81,11 +85,12 @@ impl Opening {
         let corner = |point: Option<&u32>| point.map_or(Vec3::ZERO, |&point| points[point as usize]);
         let (from, to) = (corner(chains[0].first()), corner(chains[0].last()));
         let along = (to - from).try_normalize().filter(|along| along.x > 0.0 && chains.iter().all(|c| c.len() > 2));
-        let along = along.ok_or_else(|| Error::new("the corners of the mouth or of an eye are in the wrong order"))?;
+        let along = along.ok_or_else(|| Error::new(WRONG_ORDER))?;
         let up = Vec3::Y.reject_from_normalized(along).normalize_or(Vec3::Y);
         let (centre, half_width) = (from.midpoint(to), 0.5 * from.distance(to));
         let across: Vec<f32> = points.iter().map(|point| (point - centre).dot(along) / half_width).collect();
         let mut opening = Self {
+            seal: None,
             stations: chains.each_ref().map(|chain| stations(chain, &across)),
             inside: lining(skin, &chains),
             chains,

@@ -2,13 +2,15 @@
 
 use glam::Vec3;
 
-use super::{Eyeball, Head, Opening, sided};
+use super::{Aperture, Eyeball, Head, Opening, sided};
 use crate::diag::{Diagnostic, Result};
 use crate::mesh::smooth_normals;
 use crate::numeric::bump;
 
 /// A chain this far from its guide, in half-widths of the opening, costs double.
 const STRAY: f32 = 0.08;
+
+pub(super) const WRONG_ORDER: &str = "the corners of the mouth or of an eye are in the wrong order";
 
 pub(super) fn trace_lips(head: &Head) -> Result<Opening> {
     /// What a point pays, in eye spacings, for facing wholly the wrong way. Shut lips lie closer than this.
@@ -17,11 +19,10 @@ pub(super) fn trace_lips(head: &Head) -> Result<Opening> {
     let normals = smooth_normals(head.points(), &head.skin.triangles);
     let lip =
         |name: &str, up: f32| snap(head, name, |point| (normals[point].y * up).max(0.0) * WRONG_WAY * head.spacing);
-    let corners = [snap(head, "mouth_corner_right", |_| 0.0)?, snap(head, "mouth_corner_left", |_| 0.0)?];
-    let middles = [lip("lip_upper", 1.0)?, lip("lip_lower", -1.0)?];
+    let corners = [snap(head, "mouth_corner_right", |_| 0.0), snap(head, "mouth_corner_left", |_| 0.0)];
+    let middles = [lip("lip_upper", 1.0), lip("lip_lower", -1.0)];
     let corners = corners.map(|corner| fold(head, corner, middles).unwrap_or(corner));
-    let chains =
-        trace(head, corners, middles, |_, _| 1.0).ok_or_else(|| unparted("lips", "`lip_upper` and `lip_lower`"))?;
+    let chains = trace(head, corners, middles, |_, _| 1.0).ok_or_else(|| unparted(Aperture::Mouth))?;
     Opening::new(&head.skin, chains)
 }
 
@@ -59,9 +60,9 @@ pub(super) fn trace_lids(head: &Head, side: usize, eye: &Eyeball) -> Result<Open
     const LIFT: f32 = 0.07;
 
     let at = |pair: &str| snap(head, &sided(pair, side), |_| 0.0);
-    let corners = if side == 0 { [at("eye_inner")?, at("eye_outer")?] } else { [at("eye_outer")?, at("eye_inner")?] };
-    let middles = [at("lid_upper")?, at("lid_lower")?];
-    let fail = || unparted("lids", &format!("`{}` and `{}`", sided("lid_upper", side), sided("lid_lower", side)));
+    let corners = if side == 0 { [at("eye_inner"), at("eye_outer")] } else { [at("eye_outer"), at("eye_inner")] };
+    let middles = [at("lid_upper"), at("lid_lower")];
+    let fail = || unparted(Aperture::Eye(side));
     let rough = Opening::new(&head.skin, trace(head, corners, middles, |_, _| 1.0).ok_or_else(fail)?)?;
     let edges = rough.edges(head.points());
     let toll = |half: usize, point: usize| {
@@ -94,24 +95,15 @@ pub(super) fn trace_lids(head: &Head, side: usize, eye: &Eyeball) -> Result<Open
     }
 }
 
-fn snap(head: &Head, name: &str, penalty: impl Fn(usize) -> f32) -> Result<u32> {
-    /// Further than this from the skin, in eye spacings, a landmark is a slip and no rounding.
-    const FURTHEST: f32 = 0.15;
-
+fn snap(head: &Head, name: &str, penalty: impl Fn(usize) -> f32) -> u32 {
     let wanted = head.landmarks.get(name).copied().unwrap_or_default();
-    let distance = |point: usize| head.points()[point].distance(wanted);
-    match head.skin.best(|point| distance(point) + penalty(point)) {
-        Some(point) if distance(point) <= FURTHEST * head.spacing => Ok(point as u32),
-        found => {
-            let millimetres = found.map_or(f32::INFINITY, distance) * 1000.0;
-            let error = Diagnostic::error(format!("the landmark `{name}` is {millimetres:.0} mm from the skin"));
-            Err(error.help("give it in the mesh file's own units and axes, and check `skin` in [parts]").into())
-        }
-    }
+    head.skin.best(|point| head.points()[point].distance(wanted) + penalty(point)).unwrap_or(0) as u32
 }
 
-fn unparted(what: &str, landmarks: &str) -> Diagnostic {
-    Diagnostic::error(format!("the {what} do not part: no two separate edges run through {landmarks}"))
+pub(super) fn unparted(aperture: Aperture) -> Diagnostic {
+    let what = if matches!(aperture, Aperture::Mouth) { "lips" } else { "lids" };
+    let [.., upper, lower] = aperture.landmarks();
+    Diagnostic::error(format!("the {what} do not part: no two separate edges run through `{upper}` and `{lower}`"))
         .help(format!("put each landmark on its own edge; if the mesh joins the {what}, cut them apart"))
 }
 

@@ -36,6 +36,7 @@ pub(super) fn find_head(
     let roles =
         Sorter { model, weld: &weld, points: &points, from_file, midline, face }.roles(&plan.spec.parts, warnings)?;
     let mut head = Head::new(weld, points, roles, midline);
+    head.stated = plan.landmarks_named();
     for (name, &at) in &landmarks {
         head.landmarks.insert(name.clone(), at);
         if let Some((pair, side)) = Side::split(name) {

@@ -10,6 +10,7 @@ mod deltas;
 mod head;
 mod jaw;
 mod mirror;
+mod partial;
 mod parts;
 mod plan;
 mod recipe;
@@ -74,6 +75,7 @@ pub(crate) fn compile(
         maker.add_shapes(&mut rig, stage, warnings)?;
     }
     warnings.extend(sculpted.iter().filter_map(|promise| promise.broken_in(&rig, &head)));
+    partial::fit(&bench, &mut rig, warnings);
     skeleton.ride(&head.weld, &mut rig);
     rig.validate().map_err(|cause| Error::new(format!("the rig cannot be built: {cause}")))?;
     Ok(rig)
@@ -107,7 +109,7 @@ fn face(plan: &Plan<'_>, head: &Head) -> Option<Face> {
     let rim = |opening: &Opening| {
         let [upper, lower] =
             opening.chains.each_ref().map(|chain| chain.iter().map(|&p| head.weld.vertex_of[p as usize]).collect());
-        Some(Rim { upper, lower })
+        (!opening.is_sealed()).then_some(Rim { upper, lower })
     };
     let eye = |side: usize| Eye {
         bone: plan::EYES[side],

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::anatomy::{Head, Opening};
+use crate::anatomy::{Aperture, Head, Opening, Seal};
 use crate::eval::{Inputs, Posed};
 use crate::mesh::Weld;
 use crate::rig::{AVERAGE_EYE_SPACING_MM, Face, Rig, Rim, Role};
@@ -32,15 +32,23 @@ impl<'a> Subject<'a> {
         let points = weld.gather(&Posed::new(rig, &Inputs::rest(&rig.logic)).positions);
         let roles = weld.gather(&face.parts.roles());
         let head = Head::new(weld, points, roles, face.origin().x);
-        let trace = |rim: &Option<Rim>| {
-            let rim = rim.as_ref()?;
+        let trace = |(rim, aperture): (&Option<Rim>, Aperture)| {
+            let Some(rim) = rim else {
+                return Opening::sealed(&head.skin, &aperture.guide(&face.landmarks)?, Seal::Joined);
+            };
             let chains: [Vec<u32>; 2] =
                 [&rim.upper, &rim.lower].map(|chain| chain.iter().map(|&v| head.weld.point_of[v as usize]).collect());
             let on_skin = chains.iter().flatten().all(|&point| head.skin.has(point as usize));
             on_skin.then(|| Opening::new(&head.skin, chains).ok())?
         };
-        let openings: Vec<_> =
-            [&face.eyes[0].lids, &face.eyes[1].lids, &face.lips].into_par_iter().map(trace).collect();
+        let openings: Vec<_> = [
+            (&face.eyes[0].lids, Aperture::Eye(0)),
+            (&face.eyes[1].lids, Aperture::Eye(1)),
+            (&face.lips, Aperture::Mouth),
+        ]
+        .into_par_iter()
+        .map(trace)
+        .collect();
         let Ok([Some(left), Some(right), Some(mouth)]) = <[_; 3]>::try_from(openings) else {
             return Err("the edges of the lids and lips are missing from the rig, or do not fit its mesh".into());
         };
@@ -48,6 +56,15 @@ impl<'a> Subject<'a> {
         let clear = pieces.flat_map(|piece| piece.triangles.clone().map(|_| rig.model.is_clear(piece))).collect();
         let mm = face.eye_spacing() / AVERAGE_EYE_SPACING_MM;
         Ok(Self { rig, face, head, lids: [left, right], mouth, mm, clear })
+    }
+
+    /// The error says why the mouth or an eye does not open, in the words of the rig's verdict.
+    pub fn opens(&self, aperture: Aperture) -> Result<(), String> {
+        let opening = if let Aperture::Eye(side) = aperture { &self.lids[side] } else { &self.mouth };
+        let [.., edge] = aperture.landmarks();
+        let caveat = self.rig.logic.caveats.iter().find(|caveat| caveat.about.contains(&edge));
+        let why = || caveat.map_or(format!("there is no edge at `{edge}`"), |caveat| caveat.message.clone());
+        if opening.is_sealed() { Err(why()) } else { Ok(()) }
     }
 
     pub fn points(&self) -> &[Vec3] {

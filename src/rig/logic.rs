@@ -6,7 +6,7 @@ use glam::Vec3;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Flat, Sheet};
+use super::{Caveat, Curve, Flat, Sheet};
 use crate::diag::Diagnostic;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,9 @@ pub(crate) struct Logic {
     pub poses: IndexMap<String, Pose>,
     pub sheets: IndexMap<String, Sheet>,
     pub check: CheckSettings,
+    /// What was left out for this head, or is in doubt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<Caveat>,
     /// Present in the `morphs` profile, and only there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flat: Option<Flat>,
@@ -181,6 +184,10 @@ impl Logic {
             let [x, y] = [found.x, found.y].map(|c| &self.controls[c].name);
             let error = Diagnostic::error(format!("`{name}` is a box, which has two values"));
             return Err(error.help(format!("name one of its axes, `{x}` or `{y}`")));
+        }
+        if let Some(caveat) = self.caveats.iter().find(|c| c.took(name) && !self.groups.contains_key(name)) {
+            let error = Diagnostic::error(format!("`{name}` was left out of this rig: {}", caveat.message));
+            return Err(caveat.help.iter().fold(error, Diagnostic::help));
         }
         let known = self.controls.iter().map(|c| &c.name).chain(self.groups.keys());
         self.groups.get(name).cloned().ok_or_else(|| Diagnostic::unknown("control", name, known))

@@ -1,5 +1,6 @@
 //! The immutable result of a build: a model, its skeleton, weights and targets, and the logic that drives them.
 
+mod caveat;
 mod curve;
 mod face;
 mod logic;
@@ -10,6 +11,7 @@ mod validate;
 
 use glam::{Affine3A, Quat, Vec3};
 
+pub(crate) use caveat::Caveat;
 pub(crate) use curve::Curve;
 pub(crate) use face::*;
 pub(crate) use logic::*;

@@ -22,6 +22,8 @@ pub(crate) struct BonesSpec {
 /// Lengths are in eye spacings.
 #[derive(Debug)]
 pub(crate) struct JawSpec {
+    /// Where the last layer that has a say in the jaw names it.
+    pub name: Option<Name>,
     pub pivot: Option<Name>,
     pub degrees: f32,
     /// How far the hinge has moved, forward and down, when the jaw is fully open.
@@ -65,7 +67,15 @@ impl Default for BonesSpec {
     fn default() -> Self {
         Self {
             head_pivot: None,
-            jaw: JawSpec { pivot: None, degrees: 25.0, slide: 0.05, sideways: 0.12, forward: 0.1, corners: 0.45 },
+            jaw: JawSpec {
+                name: None,
+                pivot: None,
+                degrees: 25.0,
+                slide: 0.05,
+                sideways: 0.12,
+                forward: 0.1,
+                corners: 0.45,
+            },
             eye_range: EyeRange { up: 25.0, down: 30.0, left: 35.0, right: 35.0 },
             custom: Vec::new(),
             weights: Vec::new(),
@@ -102,7 +112,7 @@ impl BonesSpec {
 impl JawSpec {
     fn read(&mut self, table: Table<'_>) {
         let length = |item: Item<'_>| item.within(0.0..=1.0);
-        self.pivot = table.read("pivot", Item::name);
+        (self.name, self.pivot) = (Some(table.item.key_name()), table.read("pivot", Item::name));
         if let Some(open) = table.read("open", |item| item.table(&["degrees", "slide"])) {
             self.degrees = open.read("degrees", |item| item.within(1.0..=90.0)).unwrap_or(self.degrees);
             self.slide = open.read("slide", length).unwrap_or(self.slide);

@@ -81,6 +81,8 @@ pub(crate) struct Spec {
     pub doubtful: Vec<String>,
     /// The entries of presets that are taken away, each where that is done.
     pub taken_away: Vec<Name>,
+    /// What messages call the rig's own file. A model with presets has none.
+    own: Option<String>,
 }
 
 impl Spec {
@@ -88,7 +90,12 @@ impl Spec {
     pub fn from_file(path: &Path, presets: &[String]) -> Result<Self> {
         let mut layers = Layers::default();
         layers.add_file(path, presets)?;
-        Ok(Self::from_layers(layers))
+        Ok(Self { own: Some(path.display().to_string()), ..Self::from_layers(layers) })
+    }
+
+    /// Whether something was written in the rig's own file, and not in a preset.
+    pub fn is_own(&self, span: &Span) -> bool {
+        self.own.as_ref() == Some(&span.source.name)
     }
 
     /// The shortest rig that names these presets.
@@ -155,6 +162,7 @@ impl Spec {
             mistakes: layers.mistakes.take(),
             taken_away: sections.taken_away(),
             doubtful: sections.doubtful,
+            own: None,
         }
     }
 

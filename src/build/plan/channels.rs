@@ -8,11 +8,11 @@ use crate::spec::Side;
 pub(in crate::build) struct Channel {
     pub name: String,
     /// The name of the whole shape or motion.
-    pub(super) base: String,
+    pub base: String,
     /// Which piece of each split this is, with the side last.
     pub suffixes: Vec<&'static str>,
     pub owner: Owner,
-    pub(super) drives: Vec<Drive>,
+    pub drives: Vec<Drive>,
     /// Absent if nothing drives it.
     pub signal: Option<usize>,
 }
@@ -24,11 +24,13 @@ pub(in crate::build) enum Owner {
 }
 
 /// What one end of one control adds to a channel.
-pub(super) struct Drive {
+pub(in crate::build) struct Drive {
     pub control: usize,
     pub curve: Curve,
     /// A control that fades this drive out, and how.
     pub fade: Option<(usize, Curve)>,
+    /// Whether the rig's own file writes it, and not a preset.
+    pub is_own: bool,
 }
 
 impl Channel {

@@ -57,7 +57,8 @@ impl Plan<'_> {
                 for channel in self.driven_by(name, side, fader.is_some()) {
                     let away = if self.channels[channel].side() == Some(Side::Left) { -1.0 } else { 1.0 };
                     let fade = fader.map(|control| (control, Curve::ramp(away, 0.0)));
-                    self.channels[channel].drives.push(Drive { control, curve: curve.clone(), fade });
+                    let is_own = self.spec.is_own(&name.span);
+                    self.channels[channel].drives.push(Drive { control, curve: curve.clone(), fade, is_own });
                 }
             }
         }
@@ -175,7 +176,7 @@ impl Plan<'_> {
     }
 
     fn drive_plainly(&mut self, channel: usize, control: usize, sign: f32) {
-        self.channels[channel].drives.push(Drive { control, curve: Curve::ramp(0.0, sign), fade: None });
+        self.channels[channel].drives.push(Drive { control, curve: Curve::ramp(0.0, sign), fade: None, is_own: false });
     }
 
     fn wire(&mut self, channel: usize) {

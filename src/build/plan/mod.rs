@@ -23,7 +23,7 @@ pub(super) use shapes::ShapePlan;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::rig::{Logic, Signal};
 use crate::spec::{Side, Spec};
-pub(super) use channels::{Channel, Owner};
+pub(super) use channels::{Channel, Drive, Owner};
 
 /// A rig whose names are all known to be right.
 pub(crate) struct Plan<'a> {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Channel, Plan};
 use crate::diag::Diagnostic;
-use crate::spec::{Name, Spec, past_pieces};
+use crate::spec::{Name, Side, Spec, past_pieces};
 
 /// What to tell of a `name` that is not there: usually `unknown`, and nothing if it only echoes another mistake.
 pub(super) fn absence(spec: &Spec, name: &Name, unknown: Diagnostic) -> Option<Diagnostic> {
@@ -24,6 +24,12 @@ fn comes_from(name: &str, entry: &str) -> bool {
 }
 
 impl Plan<'_> {
+    /// Every landmark that the rig places or nudges, with both of a pair.
+    pub(in crate::build) fn landmarks_named(&self) -> Vec<String> {
+        let stems = self.spec.landmarks.iter().map(|entry| Side::split(&entry.name).map_or(&**entry.name, |s| s.0));
+        stems.flat_map(|stem| Side::BOTH.map(|side| self.landmarks.on_side(stem, side))).collect()
+    }
+
     pub(super) fn miss(&mut self, name: &Name, unknown: Diagnostic) {
         self.mistakes.extend(absence(self.spec, name, unknown));
     }

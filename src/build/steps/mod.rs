@@ -8,6 +8,7 @@ mod moves;
 use glam::{Quat, Vec3};
 
 use super::bench::Bench;
+use crate::anatomy::Features;
 use crate::diag::Result;
 use crate::spec::{Placed, Step};
 
@@ -38,18 +39,21 @@ pub(super) fn apply(
             (Step::Move { region, by, glide }, _) => clay.shift(region, *by * t, *glide),
             (Step::Puff { region, by }, _) => clay.puff(region, by * t),
             (Step::Relax { region, over }, _) => clay.relax(region, *over).map_err(|error| error.or_at(&step.span))?,
+            (Step::Roll { .. } | Step::Seal { .. } | Step::PartLips { .. }, Some(face)) if face.mouth.is_sealed() => {}
             (&Step::Lids { upper, lower, sideways }, Some(face)) => {
-                clay.turn_lids(face, [upper * t, lower * t], sideways * t)
+                clay.on_open_lids(face, |clay| clay.turn_lids(face, [upper * t, lower * t], sideways * t))
             }
-            (&Step::CloseLids { lower }, Some(face)) => clay.close_lids(face, lower, contact),
+            (&Step::CloseLids { lower }, Some(face)) => {
+                clay.on_open_lids(face, |clay| clay.close_lids(face, lower, contact))
+            }
             (&Step::Roll { lip, degrees }, Some(face)) => clay.roll(&face.mouth, lip, degrees * t),
             (&Step::Pucker { narrow, forward, open }, Some(face)) => {
-                clay.pucker(&face.mouth, narrow * t, forward * t, open * t)
+                clay.pucker(&face.mouth, narrow * t, forward * t, if face.mouth.is_sealed() { 0.0 } else { open * t })
             }
             (&Step::Seal { upper }, Some(face)) => clay.seal(&face.mouth, upper, contact),
             (&Step::PartLips { upper }, Some(face)) => clay.part_lips(&face.mouth, upper),
             (Step::ClearTeeth, Some(face)) => clay.clear_teeth(&face.mouth),
-            (Step::ClearEyes, Some(face)) => clay.clear_eyes(face),
+            (Step::ClearEyes, Some(face)) => clay.on_open_lids(face, |clay| clay.clear_eyes(face)),
             // The plan lets no such step through without a face.
             (_, None) => {}
         }
@@ -66,6 +70,24 @@ pub(super) struct Amount {
 }
 
 impl Clay<'_> {
+    /// Carries out a step that works on both eyes, and takes it back round one that is sealed.
+    fn on_open_lids(&mut self, features: &Features, step: impl FnOnce(&mut Self)) {
+        let (sealed, open): (Vec<_>, Vec<_>) = features.lids.iter().partition(|lids| lids.is_sealed());
+        match (&sealed[..], &open[..]) {
+            ([], _) => step(self),
+            ([sealed], [open]) => {
+                let (now, turns) = (self.now.clone(), self.turns.clone());
+                step(self);
+                let rest = self.bench.head.points();
+                for point in (0..now.len()).filter(|&p| rest[p].distance(sealed.centre) < rest[p].distance(open.centre))
+                {
+                    (self.now[point], self.turns[point]) = (now[point], turns[point]);
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn carry_followers(mut self) -> Vec<Vec3> {
         for (follower, root) in &self.bench.followers {
             let (from, to) = (root.read(self.start), root.read(&self.now));

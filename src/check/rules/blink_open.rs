@@ -5,6 +5,7 @@
 use glam::Vec3;
 
 use super::{Gauges, Rule};
+use crate::anatomy::Aperture;
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::skyline::Skyline;
 use crate::check::subject::{SIDES, Subject};
@@ -39,6 +40,7 @@ struct BlinkOpen {
 
 fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
     let gauge = |side: usize| {
+        subject.opens(Aperture::Eye(side))?;
         let blink = subject.rig.logic.check.blink[side];
         let blink = blink.ok_or_else(|| match subject.rig.logic.check.blink {
             [None, None] => "the rig has no blink: `blink = \"NAME\"` under [check] names its control".into(),

@@ -3,6 +3,7 @@
 //! A morph moves a lid along a chord, so a blink that is right at both ends cuts through the cornea halfway.
 
 use super::{Gauges, Rule};
+use crate::anatomy::Aperture;
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::poke::Poke;
 use crate::check::subject::{SIDES, Subject};
@@ -27,6 +28,7 @@ struct EyeballThroughSkin {
 
 fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
     let gauge = |side: usize| {
+        subject.opens(Aperture::Eye(side))?;
         let eye = &subject.face.eyes[side];
         let poke = Poke::new(subject, subject.eye(side)?, Some((eye.bone, eye.centre)), FACING);
         Ok(Box::new(EyeballThroughSkin { side, poke }) as _)

@@ -5,7 +5,7 @@
 use glam::Vec3;
 
 use super::{Gauges, Rule};
-use crate::anatomy::{Opening, Profile, STATIONS};
+use crate::anatomy::{Aperture, Opening, Profile, STATIONS};
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::skyline::Skyline;
 use crate::check::subject::{SIDES, Subject};
@@ -48,6 +48,7 @@ struct LidsCross<'a> {
 
 fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
     let gauge = |side: usize| {
+        subject.opens(Aperture::Eye(side))?;
         let (eye, lids) = (&subject.face.eyes[side], &subject.lids[side]);
         let triangles = [1.0, -1.0].map(|sign| {
             let on_lid = |p: usize| lids.distance[p] < LID_REACH * lids.half_width && lids.side[p] * sign > 0.0;

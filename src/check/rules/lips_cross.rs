@@ -4,7 +4,7 @@
 //! no fault.
 
 use super::{Gauges, Rule};
-use crate::anatomy::{LipSection, Lips, Opening, STATIONS};
+use crate::anatomy::{Aperture, LipSection, Lips, Opening, STATIONS};
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::skyline::Skyline;
 use crate::check::subject::Subject;
@@ -35,6 +35,9 @@ struct LipsCross<'a> {
 }
 
 fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+    if let Err(why) = subject.opens(Aperture::Mouth) {
+        return vec![Err(why)];
+    }
     let (mouth, lips) = (&subject.mouth, Lips::new(&subject.head.skin, &subject.mouth));
     let sections = lips.sections(subject.points());
     if sections.iter().all(|section| section.lips.iter().any(Vec::is_empty)) {

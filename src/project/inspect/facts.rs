@@ -28,6 +28,7 @@ pub(super) struct Facts {
     pub correctives: IndexMap<String, Pose>,
     pub poses: IndexMap<String, Pose>,
     pub sheets: Vec<String>,
+    pub verdict: Vec<rig::Caveat>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -116,6 +117,7 @@ impl Facts {
             correctives: shapes(true).map(|shape| (shape.name.clone(), shape.on.clone())).collect(),
             poses: logic.poses.clone(),
             sheets: render::sheet_names(rig),
+            verdict: logic.caveats.clone(),
         }
     }
 }

@@ -48,7 +48,13 @@ pub(super) fn write(f: &mut Formatter<'_>, facts: &Facts) -> fmt::Result {
     names(f, "shapes", &facts.shapes)?;
     table(f, "correctives", facts.correctives.iter().map(|(name, on)| [name.clone(), format!("on {}", pose(on))]))?;
     table(f, "poses", facts.poses.iter().map(|(name, values)| [name.clone(), pose(values)]))?;
-    names(f, "sheets", &facts.sheets)
+    names(f, "sheets", &facts.sheets)?;
+    heading(f, "verdict", facts.verdict.len())?;
+    for caveat in &facts.verdict {
+        writeln!(f, "  {}", printable(&caveat.message))?;
+        caveat.notes().iter().chain(&caveat.help).try_for_each(|line| writeln!(f, "    {}", printable(line)))?;
+    }
+    Ok(())
 }
 
 fn table<const N: usize>(f: &mut Formatter<'_>, title: &str, rows: impl Iterator<Item = [String; N]>) -> fmt::Result {
