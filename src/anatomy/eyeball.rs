@@ -22,7 +22,8 @@ impl Eyeball {
         let width = corners[0].distance(corners[1]);
         let [radius, depth] = RADIUS_AND_DEPTH.map(|share| share * width);
         let guess = (corners[0].midpoint(corners[1]) - Vec3::Z * depth, radius);
-        let (centre, radius) = sclera(surface).unwrap_or(guess);
+        let points = surface.used().map(|point| (surface.points[point], surface.areas[point]));
+        let (centre, radius) = fit_ball(points.collect()).unwrap_or(guess);
         let centre = stated_centre.unwrap_or(centre);
         let front = surface.used().map(|point| surface.points[point] - centre).filter(|offset| offset.z > 0.0);
         Self { centre, radius, reach: front.map(Vec3::length).fold(0.0, f32::max) }
@@ -30,10 +31,9 @@ impl Eyeball {
 }
 
 /// The cornea bulges and the iris is sunk, so each round fits only what lay near the sphere of the last.
-fn sclera(surface: &Surface) -> Option<(Vec3, f32)> {
+pub(super) fn fit_ball(mut points: Vec<(Vec3, f32)>) -> Option<(Vec3, f32)> {
     const ROUNDS: usize = 4;
 
-    let mut points: Vec<_> = surface.used().map(|point| (surface.points[point], surface.areas[point])).collect();
     let mut sphere = fit_sphere(&points)?;
     for _ in 0..ROUNDS {
         let off = |point: Vec3| (point.distance(sphere.0) - sphere.1).abs();

@@ -4,6 +4,7 @@
 
 mod aperture;
 mod eyeball;
+mod find;
 mod followers;
 mod frame;
 mod guide;
@@ -20,6 +21,7 @@ use rayon::prelude::*;
 
 pub(crate) use aperture::Aperture;
 pub(crate) use eyeball::Eyeball;
+pub(crate) use find::{Clues, Found, Scene, Stated, find_face, sort_parts};
 pub(crate) use followers::bind_followers;
 pub(crate) use frame::{find_axes, find_unit};
 pub(crate) use guide::Guide;

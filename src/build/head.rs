@@ -3,47 +3,48 @@
 use glam::{Affine3A, Mat3, Vec3};
 use indexmap::IndexMap;
 
-use super::parts::Sorter;
+use super::fill_in::fill_in;
+use super::parts::Picks;
 use super::plan::Plan;
-use crate::anatomy::{Head, find_axes, find_unit};
+use crate::anatomy::{Found, Head, Scene, Stated, find_axes, find_unit, sort_parts};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::mesh::{Model, Weld};
 use crate::rig::Role;
 use crate::spec::{LandmarkSpec, Part, Place, Side};
 
-type Landmarks = IndexMap<String, Vec3>;
+pub(super) type Landmarks = IndexMap<String, Vec3>;
 
 /// Turns and scales `model` into metres, Y up and Z forward. Gives its anatomy, and the transform that did it.
-pub(super) fn find_head(
-    plan: &Plan<'_>,
-    model: &mut Model,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<(Head, Affine3A)> {
+pub(super) fn find_head(plan: &Plan<'_>, model: &mut Model) -> Result<(Head, Affine3A)> {
     let mut landmarks = stated_landmarks(plan, model)?;
-    let from_file = frame(plan, &landmarks)?;
     let weld = Weld::new(model);
-    if from_file != Affine3A::IDENTITY {
-        model.transform(from_file);
-    }
+    let picks = Picks::new(&plan.spec.parts, model, &weld)?;
+    let stated: Vec<Stated> = (0..weld.vertex_of.len()).map(|point| picks.stated(point)).collect();
+    let scene = plan.has_face.then(|| Scene::new(model, &weld, &stated));
+    let found = scene.as_ref().map(|scene| fill_in(plan, scene, &mut landmarks)).transpose()?.flatten();
+    let from_file = frame(plan, &landmarks, found.as_ref())?;
     landmarks.values_mut().for_each(|at| *at = from_file.transform_point3(*at));
-    let points = weld.gather(&model.positions);
-    let midline = midline(&landmarks).unwrap_or_else(|| {
+    let points: Vec<Vec3> = weld.gather(&model.positions).iter().map(|&at| from_file.transform_point3(at)).collect();
+    let midline = found.as_ref().map(|found| from_file.transform_point3(found.middle).x);
+    let midline = midline.or_else(|| stated_midline(&landmarks)).unwrap_or_else(|| {
         let (low, high) = points.iter().fold((f32::MAX, f32::MIN), |(low, high), p| (low.min(p.x), high.max(p.x)));
         low.midpoint(high)
     });
     check_sides(plan, &landmarks, midline)?;
-    let face = plan.has_face.then(|| (rough_spacing(&landmarks, |at| at.x - midline), landmarks["lip_upper"]));
-    let roles =
-        Sorter { model, weld: &weld, points: &points, from_file, midline, face }.roles(&plan.spec.parts, warnings)?;
-    let mut head = Head::new(weld, points, roles, midline);
-    head.stated = plan.landmarks_named();
-    for (name, &at) in &landmarks {
-        head.landmarks.insert(name.clone(), at);
-        if let Some((pair, side)) = Side::split(name) {
-            let (other, mirrored) = (side.other().of(pair), head.mirrored(at));
-            head.landmarks.insert(other.clone(), landmarks.get(&other).copied().unwrap_or(mirrored));
-        }
+    let landmarks = with_both_sides(&landmarks, midline);
+
+    let mut doubts = found.map(|found| found.doubts).unwrap_or_default();
+    let (mut roles, mut spacing) = (vec![Role::Skin; points.len()], 0.0);
+    if let Some(scene) = scene {
+        roles = sort_parts(&scene, from_file, &landmarks, &mut doubts).ok_or_else(|| no_skin(plan))?;
+        spacing = rough_spacing(&landmarks, |at| at.x - midline);
     }
+    picks.assign(&points, midline, spacing, &mut roles)?;
+    if from_file != Affine3A::IDENTITY {
+        model.transform(from_file);
+    }
+    let mut head =
+        Head { landmarks, doubts, stated: plan.landmarks_named(), ..Head::new(weld, points, roles, midline) };
     // Nudges are in eye spacings, and may move the eyes' centres, so the eyes are fitted before them and after.
     if plan.has_face {
         head.landmarks["jaw_hinge"].x = midline;
@@ -58,6 +59,24 @@ pub(super) fn find_head(
     }
     derive_landmarks(plan, &mut head);
     Ok((head, from_file))
+}
+
+fn no_skin(plan: &Plan<'_>) -> Diagnostic {
+    let error = Diagnostic::error("[parts] leaves nothing to be the skin").help("name it with `skin`");
+    plan.spec.parts.last().into_iter().fold(error, |error, part| error.at(&part.span))
+}
+
+/// One of a pair mirrors the other, unless it has a place of its own.
+fn with_both_sides(landmarks: &Landmarks, midline: f32) -> Landmarks {
+    let mut both = Landmarks::new();
+    for (name, &at) in landmarks {
+        both.insert(name.clone(), at);
+        if let Some((pair, side)) = Side::split(name) {
+            let (other, mirrored) = (side.other().of(pair), at.with_x(2.0 * midline - at.x));
+            both.insert(other.clone(), landmarks.get(&other).copied().unwrap_or(mirrored));
+        }
+    }
+    both
 }
 
 /// In the file's space.
@@ -88,10 +107,12 @@ fn rough_spacing(landmarks: &Landmarks, sideways: impl Fn(Vec3) -> f32) -> f32 {
     ["eye_inner", "eye_outer"].map(|pair| sideways(either_side(landmarks, pair)).abs()).iter().sum()
 }
 
-fn frame(plan: &Plan<'_>, landmarks: &Landmarks) -> Result<Affine3A> {
+fn frame(plan: &Plan<'_>, landmarks: &Landmarks, found: Option<&Found>) -> Result<Affine3A> {
     let mesh = &plan.spec.mesh;
     let stated = [&mesh.up, &mesh.forward].map(|axis| axis.as_ref().map(|axis| axis.value));
-    let [up, forward] = if plan.has_face {
+    let [up, forward] = if let Some(found) = found {
+        [stated[0].unwrap_or(found.up), stated[1].unwrap_or(found.forward)]
+    } else if plan.has_face {
         let chin_to_eye = either_side(landmarks, "eye_inner") - landmarks["chin"];
         // The hinge may be given anywhere along its axis, even out by the ear.
         let sideways = either_side(landmarks, "eye_outer") - either_side(landmarks, "eye_inner");
@@ -118,7 +139,7 @@ fn frame(plan: &Plan<'_>, landmarks: &Landmarks) -> Result<Affine3A> {
 }
 
 /// Halfway between the pairs that are stated on both sides, or else through the lips and chin.
-fn midline(landmarks: &Landmarks) -> Option<f32> {
+fn stated_midline(landmarks: &Landmarks) -> Option<f32> {
     let of_pair =
         |pair: &&str| Some(landmarks.get(&Side::Left.of(pair))?.x.midpoint(landmarks.get(&Side::Right.of(pair))?.x));
     let mut places: Vec<f32> = crate::anatomy::PAIRED_LANDMARKS.iter().filter_map(of_pair).collect();

@@ -7,6 +7,7 @@
 mod bench;
 mod correctives;
 mod deltas;
+mod fill_in;
 mod head;
 mod jaw;
 mod mirror;
@@ -47,7 +48,7 @@ pub(crate) fn compile(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Rig> {
     let mut model = bare_model(plan, source, warnings);
-    let (head, from_file) = head::find_head(plan, &mut model, warnings)?;
+    let (head, from_file) = head::find_head(plan, &mut model)?;
     let bench = Bench::new(plan, &head);
     let skeleton = Skeleton::new(&bench)?;
     let mut rig = Rig {

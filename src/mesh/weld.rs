@@ -65,8 +65,13 @@ impl Weld {
 
     /// The points of each connected piece of the surface.
     pub fn islands(&self) -> Vec<Vec<u32>> {
+        self.islands_of(&self.triangles)
+    }
+
+    /// The same, where only some triangles join points.
+    pub fn islands_of<'t>(&self, triangles: impl IntoIterator<Item = &'t [u32; 3]>) -> Vec<Vec<u32>> {
         let mut sets = Sets::new(self.vertex_of.len());
-        for &[a, b, c] in &self.triangles {
+        for &[a, b, c] in triangles {
             sets.join(a, b);
             sets.join(a, c);
         }

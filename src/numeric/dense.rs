@@ -1,7 +1,7 @@
 //! Small dense problems.
 
-use glam::Vec3;
-use nalgebra::{DMatrix, Matrix4, Vector4};
+use glam::{Mat3, Vec3};
+use nalgebra::{DMatrix, Matrix3, Matrix4, Vector3, Vector4};
 
 /// The centre and radius of the sphere nearest to weighted points, or `None` if they lie in a plane.
 ///
@@ -20,6 +20,21 @@ pub(crate) fn fit_sphere(points: &[(Vec3, f32)]) -> Option<(Vec3, f32)> {
     let centre = Vec3::new(x.x as f32, x.y as f32, x.z as f32);
     let radius = (x.w as f32 + centre.length_squared()).sqrt();
     radius.is_finite().then_some((origin + centre, radius))
+}
+
+/// The directions in which weighted points spread from a centre, widest first.
+pub(crate) fn principal_axes(points: &[(Vec3, f32)], centre: Vec3) -> Mat3 {
+    const MOST_ROUNDS: usize = 100;
+
+    let mut moments = Matrix3::<f64>::zeros();
+    for &(point, weight) in points {
+        let offset = Vector3::from((point - centre).as_dvec3().to_array());
+        moments += offset * offset.transpose() * f64::from(weight);
+    }
+    let Some(eigen) = moments.try_symmetric_eigen(f64::EPSILON, MOST_ROUNDS) else { return Mat3::IDENTITY };
+    let mut order = [0, 1, 2];
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    Mat3::from_cols_array_2d(&order.map(|axis| [0, 1, 2].map(|row| eigen.eigenvectors[(row, axis)] as f32)))
 }
 
 /// The inverse of a square matrix whose entries are about 1, or `None` if it is so nearly singular that the inverse

@@ -5,5 +5,5 @@ mod dense;
 mod ease;
 
 pub(crate) use cholesky::Cholesky;
-pub(crate) use dense::{fit_sphere, invert};
+pub(crate) use dense::{fit_sphere, invert, principal_axes};
 pub(crate) use ease::{bump, fall, smoothstep};

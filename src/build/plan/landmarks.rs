@@ -6,7 +6,7 @@ use super::names::absence;
 use super::order::dependency_order;
 use super::{Plan, needs_face};
 use crate::anatomy::{EYE_CENTRE, PAIRED_LANDMARKS, SINGLE_LANDMARKS};
-use crate::diag::{Diagnostic, suggest};
+use crate::diag::Diagnostic;
 use crate::spec::{LandmarkSpec, Name, Place, Region, Side, Spec};
 
 #[derive(Default)]
@@ -21,15 +21,15 @@ pub(in crate::build) struct LandmarkNames {
 
 impl LandmarkNames {
     /// The names, and whether the rig is to have a face.
-    pub(super) fn new(spec: &Spec, mistakes: &mut Vec<Diagnostic>) -> (Self, bool) {
+    pub(super) fn new(spec: &Spec, needs_face: bool, mistakes: &mut Vec<Diagnostic>) -> (Self, bool) {
         let entries = &spec.landmarks;
-        let has_face = spec.bones.mention.is_some() || entries.iter().any(|entry| is_basic(&entry.name));
+        let has_face = needs_face || spec.bones.mention.is_some() || entries.iter().any(|entry| is_basic(&entry.name));
         let mut names = Self { order: placing_order(entries, mistakes), ..Self::default() };
         if has_face {
             names.singles.extend(SINGLE_LANDMARKS.map(String::from));
             names.pairs.extend(PAIRED_LANDMARKS.into_iter().chain([EYE_CENTRE]).map(String::from));
-            mistakes.extend(missing(spec));
         }
+        mistakes.extend(slips(spec).filter(|_| has_face));
         let placed = entries.iter().filter(|entry| entry.place.is_some());
         let pairs = placed.filter_map(|entry| Some(Side::split(&entry.name)?.0));
         names.pairs.extend(pairs.filter(|pair| !names.singles.contains(*pair)).map(String::from).collect::<Vec<_>>());
@@ -118,25 +118,17 @@ fn sources(entry: &LandmarkSpec) -> impl Iterator<Item = &Name> {
     ends.into_iter().flatten()
 }
 
-fn missing(spec: &Spec) -> Option<Diagnostic> {
+/// A misspelt basic landmark would pass for one of the rig's own, and the real one be found in its place.
+fn slips(spec: &Spec) -> impl Iterator<Item = Diagnostic> {
     let names = || spec.landmarks.iter().filter(|entry| entry.place.is_some()).map(|entry| &entry.name);
-    let lacks =
-        |wanted: &&str| !names().any(|name| stem(name) == *wanted) && !spec.doubtful.iter().any(|d| stem(d) == *wanted);
-    let pairs = PAIRED_LANDMARKS.into_iter().filter(lacks).map(|pair| Side::Left.of(pair));
-    let missing: Vec<String> = pairs.chain(SINGLE_LANDMARKS.into_iter().filter(lacks).map(String::from)).collect();
-    let first = missing.first()?;
-    let mistake = Diagnostic::error(format!("a face needs these landmarks: `{}`", missing.join("`, `")));
-    let is_slip = |name: &&Name| !is_basic(name) && missing.iter().any(|m| strsim::damerau_levenshtein(m, name) <= 2);
-    if let Some(slip) = names().find(is_slip) {
-        return Some(mistake.at(&slip.span).help(suggest(slip, &missing)));
-    }
-    // What made the rig a face.
-    let cause =
-        spec.landmarks.iter().map(|entry| &entry.name).find(|name| is_basic(name)).or(spec.bones.mention.as_ref());
-    let mistake = mistake
-        .help(format!("in a rig file, under [landmarks], write for example `{first} = [x, y, z]` in the mesh's units"))
-        .help("`rigsmith demo` writes rigs to copy from");
-    Some(mistake.at(&cause?.span))
+    names().filter(|name| !is_basic(name)).filter_map(move |name| {
+        let pairs = PAIRED_LANDMARKS.into_iter().flat_map(|pair| Side::BOTH.map(|side| side.of(pair)));
+        let mut basic = pairs.chain(SINGLE_LANDMARKS.map(String::from));
+        let is_unstated = |basic: &str| names().all(|name| stem(name) != stem(basic));
+        let meant = basic.find(|basic| is_unstated(basic) && strsim::damerau_levenshtein(basic, name) <= 2)?;
+        let mistake = Diagnostic::error(format!("`{name}` is nearly the name of a basic landmark")).at(&name.span);
+        Some(mistake.help(format!("did you mean `{meant}`? If not, give it a name less like that")))
+    })
 }
 
 impl Plan<'_> {

@@ -46,8 +46,13 @@ pub(crate) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(spec: &'a Spec) -> Result<Self> {
+        // A rig that makes sense with no face has none, so that any mesh can take sculpts and controls.
+        Self::with(spec, false).or_else(|_| Self::with(spec, true))
+    }
+
+    fn with(spec: &'a Spec, needs_face: bool) -> Result<Self> {
         let mut mistakes = spec.mistakes.clone();
-        let (landmarks, has_face) = LandmarkNames::new(spec, &mut mistakes);
+        let (landmarks, has_face) = LandmarkNames::new(spec, needs_face, &mut mistakes);
         let mut plan = Self {
             spec,
             has_face,

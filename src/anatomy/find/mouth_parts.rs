@@ -1,0 +1,73 @@
+//! Tells apart the pieces in the mouth: teeth, gums and tongue.
+
+use glam::Vec3;
+
+use super::parts::Layout;
+use super::scene::{Island, Stated, bounds};
+use crate::anatomy::{Doubt, sort_teeth};
+use crate::rig::Role;
+
+impl Layout<'_> {
+    /// `pieces` are those that lie in the mouth. What they do not give is sought in the `skin` that lines it.
+    pub(super) fn sort_mouth(&self, pieces: &[&Island], skin: &Island, roles: &mut [Role], doubts: &mut Vec<Doubt>) {
+        let is_left_to_us = pieces.iter().all(|piece| piece.stated == Stated::Nothing);
+        let mut doubt = |about: &str, why: &str| {
+            doubts.extend(is_left_to_us.then(|| Doubt { about: about.into(), why: why.into() }));
+        };
+        let (tongues, others): (Vec<&Island>, Vec<&Island>) = pieces.iter().partition(|piece| self.is_tongue(piece));
+        let skin = if skin.stated == Stated::Nothing { &skin.triangles[..] } else { &[] };
+        if others.is_empty() && self.sort_arches(skin, roles) {
+            doubt("teeth", "they are one surface with the skin, and were cut from it at the gums");
+        }
+        let mut tongue: Vec<u32> = tongues.iter().flat_map(|piece| piece.points.clone()).collect();
+        if tongue.is_empty() {
+            tongue = self.joined_tongue(others.iter().map(|piece| &piece.triangles[..]).chain([skin]));
+            if !tongue.is_empty() {
+                doubt("tongue", "it is one surface with the mouth's other parts, and was cut from them at its root");
+            }
+        }
+        tongue.iter().for_each(|&point| roles[point as usize] = Role::Tongue);
+
+        let rest = pieces.iter().map(|piece| piece.points.iter().map(|&point| point as usize));
+        let rest = rest.map(|points| points.filter(|&point| roles[point] != Role::Tongue).collect::<Vec<_>>());
+        let rest: Vec<Vec<usize>> = rest.filter(|points| !points.is_empty()).collect();
+        let positions: Vec<Vec<Vec3>> =
+            rest.iter().map(|piece| piece.iter().map(|&p| self.points[p]).collect()).collect();
+        let mut rows = if rest.len() > 1 { sort_teeth(&positions, 1.0) } else { vec![Role::Lining; rest.len()] };
+        let fronts: Vec<[f32; 2]> = positions.iter().map(|piece| self.front_levels(piece)).collect();
+        if let Some(row) = only_row(&fronts) {
+            rows.fill(row);
+        }
+        // Lining goes by the teeth that it holds. With none to go by, it is itself the teeth.
+        let is_one_piece = !rest.is_empty() && rows.iter().all(|&row| row == Role::Lining);
+        if is_one_piece {
+            doubt("teeth", "both rows are one piece, which was cut at the level of the lips");
+        }
+        for (piece, row) in rest.iter().zip(rows) {
+            for &point in piece {
+                let by_level = if self.points[point].y > self.lips.y { Role::TeethUpper } else { Role::TeethLower };
+                roles[point] = if is_one_piece { by_level } else { row };
+            }
+        }
+    }
+
+    /// How low and how high the front of a piece reaches, from the level of the lips.
+    fn front_levels(&self, piece: &[Vec3]) -> [f32; 2] {
+        const FRONT: f32 = 0.2;
+
+        let tip = bounds(piece.iter().copied())[1].z;
+        bounds(piece.iter().copied().filter(|at| at.z > tip - FRONT)).map(|corner| corner.y - self.lips.y)
+    }
+}
+
+/// The row that all the pieces belong to, if none reaches far enough past the lips to be of the other.
+fn only_row(fronts: &[[f32; 2]]) -> Option<Role> {
+    /// Upper incisors hang a little below the lips' parting.
+    const PAST: [f32; 2] = [-0.1, 0.05];
+
+    match [fronts.iter().any(|front| front[0] < PAST[0]), fronts.iter().any(|front| front[1] > PAST[1])] {
+        [false, true] => Some(Role::TeethUpper),
+        [true, false] => Some(Role::TeethLower),
+        _ => None,
+    }
+}
