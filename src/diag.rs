@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use indexmap::{IndexMap, IndexSet};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -41,11 +42,13 @@ pub struct Diagnostic {
     span: Option<Span>,
     notes: Vec<String>,
     hints: Vec<String>,
+    inputs: Box<[PathBuf]>,
 }
 
 impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>) -> Self {
-        Self { is_error: true, message: message.into(), span: None, notes: Vec::new(), hints: Vec::new() }
+        let (notes, hints, inputs) = Default::default();
+        Self { is_error: true, message: message.into(), span: None, notes, hints, inputs }
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
@@ -81,6 +84,21 @@ impl Diagnostic {
         Self::error(format!("no {kind} is named `{name}`")).help(suggest(name, known))
     }
 
+    /// Each input's diagnostics, marked as its own. One that several inputs have, as from a preset, is kept once.
+    pub(crate) fn attribute<'a, 'b>(lists: impl Iterator<Item = (&'a Path, &'b [Self])>) -> Vec<Self> {
+        let mut merged: IndexMap<_, (&Self, IndexSet<PathBuf>)> = IndexMap::new();
+        for (input, one) in lists.flat_map(|(input, list)| list.iter().map(move |one| (input, one))) {
+            let key = (&one.message, one.location(), &one.notes, &one.hints);
+            merged.entry(key).or_insert((one, IndexSet::new())).1.insert(input.to_owned());
+        }
+        merged.into_values().map(|(one, inputs)| Self { inputs: inputs.into_iter().collect(), ..one.clone() }).collect()
+    }
+
+    /// In a call with several inputs, the paths of those that this is about. Otherwise empty.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
     /// The cause, in one line, without the place or the hints.
     pub fn message(&self) -> &str {
         &self.message
@@ -98,10 +116,18 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.is_error { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(&self.message));
+        let inputs: Vec<String> = self.inputs.iter().map(|input| format!("`{}`", input.display())).collect();
+        let title = match inputs.as_slice() {
+            [input] if !self.message.contains(input) => format!("in {input}, {}", self.message),
+            _ => self.message.clone(),
+        };
+        let mut group = Group::with_title(level.primary_title(title));
         if let Some(Span { source, range }) = &self.span {
             let marked = AnnotationKind::Primary.span(range.clone());
             group = group.element(Snippet::source(&source.text).path(&source.name).annotation(marked));
+        }
+        if inputs.len() > 1 {
+            group = group.element(Level::NOTE.message(format!("in {}", inputs.join(", "))));
         }
         let group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
         let group = group.elements(self.hints.iter().map(|hint| Level::HELP.message(hint)));
@@ -126,6 +152,11 @@ impl Error {
         let (mut diagnostics, mut told) = (mistakes, HashSet::new());
         diagnostics.retain(|d| told.insert((d.message.clone(), place(d))));
         diagnostics.sort_by_cached_key(place);
+        Self::in_order(diagnostics)
+    }
+
+    /// `Ok` if there are no `diagnostics`, and otherwise an error with them as they are.
+    pub(crate) fn in_order(diagnostics: Vec<Diagnostic>) -> Result<()> {
         if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
     }
 

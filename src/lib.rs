@@ -2,6 +2,7 @@
 //! sheets of its expressions, and a verdict on how its shapes clash.
 //!
 //! Each command of the `rigsmith` program is one function here, which takes [`Input`]s and gives an [`Outcome`].
+//! A [`Cast`] builds, draws or checks many inputs, and goes on past those that fail.
 //! To pose a face in your own program, load a [`Rig`] and drive it with an [`Evaluator`].
 //!
 //! Nothing here prints. An [`Error`] holds every mistake that was found, and warnings travel with the result.
@@ -40,7 +41,7 @@ pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
 pub use eval::{BoneTransform, Evaluator, Frame};
 pub use project::{
-    CheckOptions, Input, Outcome, PoseOptions, Profile, ReportFormat, SheetOptions, Summary, Verdict, build, check,
-    demo, inspect, pose, sheet,
+    Cast, CastOutcome, CheckOptions, Input, Outcome, PoseOptions, Profile, Progress, ReportFormat, SheetOptions,
+    Summary, Verdict, build, check, demo, inspect, pose, sheet,
 };
 pub use rig::{Rig, Shading, View};

@@ -12,7 +12,7 @@ Examples:
   rigsmith check demo/ada.toml
   rigsmith pose demo/ada.toml --pose happy --look 15,0 -o happy.png
 
-An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB or OBJ model.
+An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB, FBX, OBJ or PLY model.
 Exit codes: 0 all well; 1 `check` found a fault; 2 the input or the call is wrong.";
 
 /// Builds facial rigs: a head mesh and TOML in; glTF, expression sheets and a clash verdict out

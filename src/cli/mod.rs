@@ -1,6 +1,7 @@
 //! Arguments in, text and an exit code out. All the work is done by the library's public API.
 
 mod args;
+mod progress;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -10,7 +11,10 @@ use std::str::FromStr;
 
 use args::{Arguments, Command, Format, Loading};
 use clap::Parser;
-use rigsmith::{CheckOptions, Error, Input, Outcome, PoseOptions, Report, ReportFormat, SheetOptions, Verdict};
+use rigsmith::{
+    CastOutcome, CheckOptions, Diagnostic, Error, Input, Outcome, PoseOptions, Report, ReportFormat, SheetOptions,
+    Verdict,
+};
 
 /// The check found a fault.
 const FAULT: u8 = 1;
@@ -49,14 +53,18 @@ fn execute(command: Command) -> Result<Reply, Error> {
             let (verdict, code) = (outcome.value.to_string(), exit_code(&outcome.value, false));
             Reply { text: format!("{}\n{verdict}{}", wrote(outcome).text, next_steps(&args.folder)), code }
         }
-        Command::Build(args) => wrote(rigsmith::build(&args.loading.inputs(&args.inputs)?, args.output)?),
+        Command::Build(args) => {
+            let inputs = args.loading.inputs(&args.inputs)?;
+            wrote_cast(progress::shown(&inputs, |cast| cast.build(args.output))?, &inputs)
+        }
         Command::Sheet(args) => {
             let mut options = SheetOptions::default();
             options.sheet = args.sheet;
             options.size = args.picture.size;
             options.views = words(&args.picture.view)?;
             options.shading = words(&args.picture.shading)?.pop();
-            wrote(rigsmith::sheet(&args.loading.inputs(&args.inputs)?, args.output, &options)?)
+            let inputs = args.loading.inputs(&args.inputs)?;
+            wrote_cast(progress::shown(&inputs, |cast| cast.sheet(args.output, &options))?, &inputs)
         }
         Command::Check(args) => {
             let mut options = CheckOptions::default();
@@ -65,10 +73,12 @@ fn execute(command: Command) -> Result<Reply, Error> {
                 Format::Text => ReportFormat::Text,
                 Format::Json => ReportFormat::Json,
             };
-            let outcome = rigsmith::check(&args.loading.inputs(&args.inputs)?, &options)?;
-            let (verdict, code) = (outcome.value.tell(options.format), exit_code(&outcome.value, args.strict));
-            let files = wrote(outcome).text;
-            Reply { text: if options.output.is_some() { files } else { verdict }, code }
+            let inputs = args.loading.inputs(&args.inputs)?;
+            let cast = progress::shown(&inputs, |cast| cast.check(&options))?;
+            let verdict = &cast.outcome.value;
+            let (verdict, code) = (verdict.tell(options.format), exit_code(verdict, args.strict));
+            let files = wrote_cast(cast, &inputs);
+            Reply { text: if options.output.is_some() { files.text } else { verdict }, code: code.max(files.code) }
         }
         Command::Pose(args) => {
             let mut options = PoseOptions::default();
@@ -132,6 +142,20 @@ fn words<'a, T: FromStr<Err = Error>>(words: impl IntoIterator<Item = &'a String
 fn wrote<T>(outcome: Outcome<T>) -> Reply {
     outcome.warnings.iter().for_each(tell);
     Reply { text: outcome.written.iter().map(|path| format!("wrote {}\n", path.display())).collect(), code: 0 }
+}
+
+/// As [`wrote`], and then tells why inputs failed and which, last so that warnings do not bury them.
+fn wrote_cast<T>(cast: CastOutcome<T>, inputs: &[Input]) -> Reply {
+    let reply = wrote(cast.outcome);
+    if cast.errors.is_empty() {
+        return reply;
+    }
+    cast.errors.iter().for_each(tell);
+    let has_failed = |path: &&Path| cast.errors.iter().flat_map(Diagnostic::inputs).any(|failed| failed == path);
+    let failed: Vec<String> =
+        inputs.iter().map(Input::path).filter(has_failed).map(|p| format!("`{}`", p.display())).collect();
+    tell(format_args!("error: {} of {} inputs failed: {}", failed.len(), inputs.len(), failed.join(", ")));
+    Reply { code: WRONG_CALL, ..reply }
 }
 
 /// Prints to stderr. If that fails there is nowhere left to say so.

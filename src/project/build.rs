@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
-use super::input::Job;
-use super::{Input, Outcome, output};
+use super::output::{self, Staged, Writer};
+use super::spool::Spool;
+use super::{Cast, CastOutcome, Input, Outcome, cast::Takes};
 use crate::diag::{Diagnostic, Result};
 use crate::export;
+use crate::rig::Rig;
 
 /// Compiles each input to a GLB.
 ///
@@ -23,24 +25,49 @@ use crate::export;
 /// # Errors
 /// If an input is wrong, or an output cannot be written or would replace an input. Nothing is written then.
 pub fn build(inputs: &[Input], out: impl AsRef<Path>) -> Result<Outcome> {
-    let places = places(inputs, out.as_ref())?;
-    let mut job = Job::load(inputs)?;
-    let files = compile(&mut job, places)?;
-    job.finish((), files)
+    Ok(Cast::all_or_nothing(inputs).build(out)?.outcome)
 }
 
-/// The GLB of each of the job's rigs, with its place.
-pub(super) fn compile(job: &mut Job, places: Vec<PathBuf>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut files = Vec::new();
-    for (rig, place) in job.rigs.iter().zip(places) {
-        let left_out = &rig.model.carried.left_out;
-        if !left_out.is_empty() {
-            let message = format!("`{}` leaves out some of the model: {}", place.display(), left_out.join(", "));
-            job.warnings.push(Diagnostic::warning(message));
-        }
-        files.push((place, export::hybrid_glb(rig)?));
+impl Cast<'_> {
+    /// As [`build`](fn@build), but an input that fails, or whose GLB cannot be written, costs only its own file.
+    ///
+    /// # Errors
+    /// If `out` is wrong, or two inputs would go to one place. Nothing is written then.
+    pub fn build(&self, out: impl AsRef<Path>) -> Result<CastOutcome> {
+        let out = out.as_ref();
+        let places = places(self.inputs, out)?;
+        let failure = |place: &Path, error: std::io::Error| output::cannot_write(place, &error.to_string());
+        let spool = Spool::near(out).map_err(|error| failure(out, error))?;
+        let takes = self.each(|index, rig, warnings| {
+            let place = &places[index];
+            Ok(spool.put(&glb(&rig, place, warnings)?).map_err(|error| failure(place, error))?)
+        })?;
+        self.errors(&takes)?;
+
+        let Takes { results, warnings, read } = takes;
+        let writer = Writer::new(&read);
+        let stage = |(ticket, place): (Result<_>, &PathBuf)| {
+            writer.stage(place, &spool.get(ticket?).map_err(|error| failure(place, error))?)
+        };
+        let staged = Takes { results: results.into_iter().zip(&places).map(stage).collect(), warnings, read };
+        self.errors(&staged)?;
+
+        let results: Vec<Result<()>> =
+            staged.results.into_iter().map(|staged| staged.and_then(Staged::commit)).collect();
+        let written = places.into_iter().zip(&results).filter(|(_, result)| result.is_ok()).map(|(place, _)| place);
+        let written = written.collect();
+        self.finish(&Takes { results, warnings: staged.warnings, read: staged.read }, (), written)
     }
-    Ok(files)
+}
+
+/// The GLB of `rig`, which is to go to `place`.
+pub(super) fn glb(rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+    let left_out = &rig.model.carried.left_out;
+    if !left_out.is_empty() {
+        let message = format!("`{}` leaves out some of the model: {}", place.display(), left_out.join(", "));
+        warnings.push(Diagnostic::warning(message));
+    }
+    export::hybrid_glb(rig)
 }
 
 /// Where each input's GLB goes.

@@ -3,12 +3,10 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::input::Job;
-use super::{Input, Outcome};
+use super::{Cast, CastOutcome, Input, Outcome, output};
 use crate::check::{self, Report};
-use crate::diag::Result;
+use crate::diag::{Error, Result};
 use crate::report;
-use crate::rig::Rig;
 
 /// Where and how [`check`](fn@check) writes its verdict.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +34,8 @@ pub enum ReportFormat {
 pub struct Verdict {
     names: Vec<String>,
     reports: Vec<Report>,
+    /// The inputs that could not be checked.
+    failed: Vec<(String, Error)>,
 }
 
 /// Searches each input's controls, pairs of controls and named poses for clashes.
@@ -52,19 +52,41 @@ pub struct Verdict {
 /// If an input is wrong, or the output cannot be written or would replace an input. A clash is no error here: it is
 /// in the verdict.
 pub fn check(inputs: &[Input], options: &CheckOptions) -> Result<Outcome<Verdict>> {
-    let job = Job::load(inputs)?;
-    let verdict = Verdict::of(inputs, &job.rigs);
-    let file = options.output.clone().map(|path| (path, verdict.tell(options.format).into_bytes()));
-    job.finish(verdict, file.into_iter().collect())
+    Ok(Cast::all_or_nothing(inputs).check(options)?.outcome)
+}
+
+impl Cast<'_> {
+    /// As [`check`](fn@check), with a report for each input that does not fail. The verdict names those that do.
+    ///
+    /// # Errors
+    /// If the output cannot be written or would replace an input.
+    pub fn check(&self, options: &CheckOptions) -> Result<CastOutcome<Verdict>> {
+        let takes = self.each(|_, rig, _| Ok(check::run(&rig)))?;
+        self.errors(&takes)?;
+        let verdict = Verdict::of(self.inputs, takes.results.iter().cloned());
+        let file = options.output.clone().map(|path| (path, verdict.tell(options.format).into_bytes()));
+        output::write(file.as_slice(), &takes.read)?;
+        self.finish(&takes, verdict, options.output.iter().cloned().collect())
+    }
 }
 
 impl Verdict {
-    pub(super) fn of(inputs: &[Input], rigs: &[Rig]) -> Self {
-        let names = inputs.iter().map(|input| input.path().display().to_string()).collect();
-        Self { names, reports: rigs.iter().map(check::run).collect() }
+    /// There is one of `results` for each input.
+    pub(super) fn of(inputs: &[Input], results: impl Iterator<Item = Result<Report>>) -> Self {
+        let mut verdict = Self { names: Vec::new(), reports: Vec::new(), failed: Vec::new() };
+        for (name, result) in inputs.iter().map(|input| input.path().display().to_string()).zip(results) {
+            match result {
+                Ok(report) => {
+                    verdict.names.push(name);
+                    verdict.reports.push(report);
+                }
+                Err(error) => verdict.failed.push((name, error)),
+            }
+        }
+        verdict
     }
 
-    /// One for each input, in order.
+    /// One for each input, in order. An input of a [`Cast`] that failed has none.
     pub fn reports(&self) -> &[Report] {
         &self.reports
     }
@@ -73,8 +95,8 @@ impl Verdict {
     pub fn tell(&self, format: ReportFormat) -> String {
         let named: Vec<(&str, &Report)> = self.names.iter().map(String::as_str).zip(&self.reports).collect();
         match format {
-            ReportFormat::Text => report::text(&named),
-            ReportFormat::Json => report::json(&named),
+            ReportFormat::Text => report::text(&named, &self.failed),
+            ReportFormat::Json => report::json(&named, &self.failed),
         }
     }
 }

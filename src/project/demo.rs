@@ -43,12 +43,16 @@ pub fn demo(folder: impl AsRef<Path>) -> Result<Outcome<Verdict>> {
     let out = folder.join("out");
 
     let mut job = Job::load(&inputs)?;
-    let mut files = build::compile(&mut job, build::places(&inputs, &out)?)?;
+    let mut files = Vec::new();
+    for (rig, place) in job.rigs.iter().zip(build::places(&inputs, &out)?) {
+        let glb = build::glb(rig, &place, &mut job.warnings)?;
+        files.push((place, glb));
+    }
     let options = SheetOptions::default();
     files.push((out.join(format!("{}.png", SAMPLES[0].name)), sheet::draw(&inputs[..1], &job.rigs[..1], &options)?));
     files.push((out.join("cast.png"), sheet::draw(&inputs, &job.rigs, &options)?));
 
-    let verdict = Verdict::of(&inputs, &job.rigs);
+    let verdict = Verdict::of(&inputs, job.rigs.iter().map(|rig| Ok(crate::check::run(rig))));
     let mut outcome = job.finish(verdict, files)?;
     outcome.written.splice(..0, unpacked.written);
     outcome.warnings.splice(..0, unpacked.warnings);

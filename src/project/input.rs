@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::load::load;
-use super::{Outcome, output};
-use crate::diag::{Diagnostic, Error, Result};
+use super::load::{Loaded, load, named_files};
+use super::{Cast, CastOutcome, Outcome, output};
+use crate::diag::{Diagnostic, Result};
 use crate::import::unique_name;
 use crate::rig::{Profile, Rig};
 
@@ -61,8 +61,17 @@ impl Input {
     /// # Errors
     /// With every mistake that was found in the rig text, or the reason why a file cannot be read.
     pub fn load(&self) -> Result<Outcome<Rig>> {
-        let loaded = load(&self.path, &self.presets, self.mesh.as_deref(), self.profile)?;
+        let loaded = self.read()?;
         Ok(Outcome { value: loaded.rig, written: Vec::new(), warnings: loaded.warnings })
+    }
+
+    pub(super) fn read(&self) -> Result<Loaded> {
+        load(&self.path, &self.presets, self.mesh.as_deref(), self.profile)
+    }
+
+    /// The files that it names, as far as they can be known of one that does not load.
+    pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+        named_files(&self.path, &self.presets).into_iter().chain(self.mesh.clone())
     }
 
     /// The file's name without its extension.
@@ -99,17 +108,10 @@ pub(super) struct Job {
 impl Job {
     /// Loads every input, and fails with the mistakes of all of them.
     pub fn load(inputs: &[Input]) -> Result<Self> {
-        if inputs.is_empty() {
-            return Err(Error::new("there is no input"));
-        }
-        let mut job = Self { rigs: Vec::new(), warnings: Vec::new(), read: Vec::new() };
-        let loaded = inputs.iter().map(|input| load(&input.path, &input.presets, input.mesh.as_deref(), input.profile));
-        for (input, loaded) in inputs.iter().zip(Error::gather(loaded)?) {
-            job.rigs.push(loaded.rig);
-            job.warnings.extend(loaded.warnings);
-            job.read.extend(loaded.files.into_iter().chain([input.path.clone()]));
-        }
-        Ok(job)
+        let cast = Cast::all_or_nothing(inputs);
+        let takes = cast.each(|_, rig, _| Ok(rig))?;
+        let CastOutcome { outcome, .. } = cast.finish(&takes, (), Vec::new())?;
+        Ok(Self { rigs: takes.results.into_iter().flatten().collect(), warnings: outcome.warnings, read: takes.read })
     }
 
     /// Writes `files`, and ends the command.
@@ -119,11 +121,18 @@ impl Job {
     }
 }
 
-/// What to call each input in a picture: its stem, with a number if another has the same.
+/// What to call each input in a picture: its stem, with its folder or its extension if another has the same.
 pub(super) fn labels(inputs: &[Input]) -> Vec<String> {
+    let last = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let forms = |input: &Input| {
+        let folder = input.path.parent().map(last).filter(|folder| !folder.is_empty());
+        [input.stem(), folder.map_or(input.stem(), |folder| format!("{folder}/{}", input.stem())), last(&input.path)]
+    };
+    let forms: Vec<[String; 3]> = inputs.iter().map(forms).collect();
     let mut labels: Vec<String> = Vec::new();
-    for input in inputs {
-        labels.push(unique_name(&input.stem(), |name| labels.iter().any(|label| label == name)));
+    for own in &forms {
+        let form = (0..3).find(|&form| forms.iter().filter(|other| other[form] == own[form]).count() == 1);
+        labels.push(unique_name(&own[form.unwrap_or(0)], |name| labels.iter().any(|label| label == name)));
     }
     labels
 }

@@ -66,6 +66,13 @@ fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>) -> Result
     Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
 }
 
+/// The files that a rig text names. There are none if `path` is a model, or a text that cannot be read.
+pub(super) fn named_files(path: &Path, presets: &[String]) -> Vec<PathBuf> {
+    let Some(Ok(spec)) = has_extension(path, "toml").then(|| Spec::from_file(path, presets)) else { return Vec::new() };
+    let sculpts = spec.sculpts().filter_map(|sculpt| sculpt.file.as_ref());
+    spec.files.iter().chain(spec.mesh.file.as_deref()).chain(sculpts).cloned().collect()
+}
+
 /// A misspelt rule would waive nothing, and say nothing of it.
 fn check_waived_rules(spec: &Spec) -> Result<()> {
     let known = RULES.map(|rule| rule.name);

@@ -1,6 +1,7 @@
 //! The library's front door: one function per command.
 
 mod build;
+mod cast;
 mod check;
 mod demo;
 mod input;
@@ -9,11 +10,13 @@ mod load;
 mod output;
 mod pose;
 mod sheet;
+mod spool;
 mod words;
 
 use std::path::PathBuf;
 
 pub use build::build;
+pub use cast::{Cast, CastOutcome, Progress};
 pub use check::{CheckOptions, ReportFormat, Verdict, check};
 pub use demo::demo;
 pub use input::Input;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::input::{Job, labels};
-use super::{Input, Outcome, output};
+use super::input::labels;
+use super::{Cast, CastOutcome, Input, Outcome, output};
 use crate::diag::Result;
-use crate::render;
+use crate::render::{self, Choice, Menu, Strip};
 use crate::rig::{Rig, Shading, View};
 
 /// Wide enough to read an expression, and narrow enough for six to fit across a screen.
@@ -42,18 +42,74 @@ pub struct SheetOptions {
 /// # Errors
 /// If an input or an option is wrong, or `out` cannot be written or would replace an input.
 pub fn sheet(inputs: &[Input], out: impl AsRef<Path>, options: &SheetOptions) -> Result<Outcome> {
-    let out = out.as_ref();
-    output::extension(out, &["png"])?;
-    let job = Job::load(inputs)?;
-    let png = draw(inputs, &job.rigs, options)?;
-    job.finish((), vec![(out.to_owned(), png)])
+    Ok(Cast::all_or_nothing(inputs).sheet(out, options)?.outcome)
+}
+
+/// What is kept of a rig once it has been drawn.
+struct Drawn {
+    menu: Menu,
+    /// The sheet that it would have alone, if there is one, and its tiles of that.
+    attempt: Option<(Choice, Result<Strip>)>,
+}
+
+impl Cast<'_> {
+    /// As [`sheet`](fn@sheet), with a row for each input that does not fail. If all do, nothing is written.
+    ///
+    /// # Errors
+    /// If an option is wrong, or `out` cannot be written or would replace an input.
+    pub fn sheet(&self, out: impl AsRef<Path>, options: &SheetOptions) -> Result<CastOutcome> {
+        let (out, options) = (out.as_ref(), options.for_renderer());
+        output::extension(out, &["png"])?;
+        render::check_tile_size(options.size)?;
+        // Which sheet it is depends on all the rigs, but they seldom disagree. So each is drawn as it would be alone,
+        // and need not be kept.
+        let rows = self.inputs.len();
+        let mut takes = self.each(|_, rig, _| {
+            let menu = Menu::of(&rig);
+            let attempt = Choice::new(&[&menu], &options).ok().map(|choice| (choice.clone(), choice.strip(&rig, rows)));
+            Ok(Drawn { menu, attempt })
+        })?;
+        self.errors(&takes)?;
+        let menus: Vec<&Menu> = takes.results.iter().flatten().map(|drawn| &drawn.menu).collect();
+        if menus.is_empty() {
+            return self.finish(&takes, (), Vec::new());
+        }
+        let choice = Choice::new(&menus, &options)?;
+
+        let labels = labels(self.inputs);
+        let (mut shown, mut strips) = (Vec::new(), Vec::new());
+        for (index, result) in takes.results.iter_mut().enumerate() {
+            let Ok(drawn) = result else { continue };
+            let kept = drawn.attempt.take().filter(|(own, _)| *own == choice);
+            match kept.map_or_else(|| choice.strip(&self.inputs[index].read()?.rig, rows), |(_, strip)| strip) {
+                Ok(strip) => {
+                    shown.push(index);
+                    strips.push(strip);
+                }
+                Err(error) => *result = Err(error),
+            }
+        }
+        self.errors(&takes)?;
+        if strips.is_empty() {
+            return self.finish(&takes, (), Vec::new());
+        }
+        let names: Vec<&str> = shown.iter().map(|&index| labels[index].as_str()).collect();
+        let page = choice.page(&names, strips, |row| Ok(self.inputs[shown[row]].read()?.rig))?;
+        output::write(&[(out.to_owned(), output::png(&page)?)], &takes.read)?;
+        self.finish(&takes, (), vec![out.to_owned()])
+    }
+}
+
+impl SheetOptions {
+    fn for_renderer(&self) -> render::Options {
+        let Self { sheet, size, views, shading } = self.clone();
+        render::Options { sheet, size: size.unwrap_or(TILE_PIXELS), views, shading }
+    }
 }
 
 /// The PNG of a sheet of `rigs`, which were loaded from `inputs`.
 pub(super) fn draw(inputs: &[Input], rigs: &[Rig], options: &SheetOptions) -> Result<Vec<u8>> {
     let labels = labels(inputs);
     let named: Vec<(&str, &Rig)> = labels.iter().map(String::as_str).zip(rigs).collect();
-    let SheetOptions { sheet, size, views, shading } = options.clone();
-    let options = render::Options { sheet, size: size.unwrap_or(TILE_PIXELS), views, shading };
-    output::png(&render::sheet(&named, &options)?)
+    output::png(&render::sheet(&named, &options.for_renderer())?)
 }

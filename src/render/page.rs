@@ -9,7 +9,7 @@ use super::text::{Line, cover};
 use crate::diag::{Diagnostic, Result};
 
 /// A 300 MB image: about as much as viewers will open.
-const MOST_PIXELS: u64 = 100_000_000;
+pub(super) const MOST_PIXELS: u64 = 100_000_000;
 /// Width over height of a page that fills a screen or a README well.
 const BEST_ASPECT: f32 = 1.6;
 

@@ -48,12 +48,6 @@ impl Heat {
     }
 }
 
-/// The sheet that is drawn when none is named.
-pub(super) fn default_name(rigs: &[(&str, &Rig)]) -> &'static str {
-    let any = |has: fn(&Logic) -> bool| rigs.iter().any(|(_, rig)| has(&rig.logic));
-    if !any(|logic| !logic.poses.is_empty()) && any(|logic| !logic.shapes.is_empty()) { "shapes" } else { "poses" }
-}
-
 pub(super) fn built_in(name: &str) -> Option<Sheet> {
     let tiles = match name {
         "poses" => Tiles::Poses(Vec::new()),

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::check::{Finding, Report};
+use crate::diag::{Diagnostic, Error};
 
 #[derive(Default, Serialize)]
 struct Document<'a> {
@@ -11,6 +12,13 @@ struct Document<'a> {
     findings: Vec<Entry<'a>>,
     waived: Vec<Entry<'a>>,
     skipped: Vec<Skip<'a>>,
+    failed: Vec<Failure<'a>>,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    input: &'a str,
+    errors: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -39,14 +47,17 @@ struct Skip<'a> {
     why: &'a str,
 }
 
-pub(crate) fn json(reports: &[(&str, &Report)]) -> String {
+pub(crate) fn json(reports: &[(&str, &Report)], failed: &[(String, Error)]) -> String {
     let mut document = Document::default();
     for &(name, report) in reports {
-        let input = (reports.len() > 1).then_some(name);
+        let input = (reports.len() + failed.len() > 1).then_some(name);
         document.poses_checked += report.poses_checked;
         document.findings.extend(report.findings.iter().map(|finding| entry(input, finding, None)));
         document.waived.extend(report.waived.iter().map(|waived| entry(input, &waived.finding, Some(&waived.why))));
         document.skipped.extend(report.skipped.iter().map(|skip| Skip { input, rule: skip.rule, why: &skip.why }));
+    }
+    for (input, error) in failed {
+        document.failed.push(Failure { input, errors: error.diagnostics().iter().map(Diagnostic::message).collect() });
     }
     // This fails only on a map whose keys are not strings.
     serde_json::to_string_pretty(&document).unwrap_or_default() + "\n"

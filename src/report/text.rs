@@ -1,12 +1,13 @@
 //! The text report: each finding as a compiler would tell it, then one line of totals for each input.
 
 use crate::check::{Finding, Report};
+use crate::diag::Error;
 
-pub(crate) fn text(reports: &[(&str, &Report)]) -> String {
+pub(crate) fn text(reports: &[(&str, &Report)], failed: &[(String, Error)]) -> String {
     let mut lines: Vec<String> = Vec::new();
     let mut helped: Vec<&str> = Vec::new();
     for &(name, report) in reports {
-        let place = (reports.len() > 1).then(|| format!("  --> {name}"));
+        let place = (reports.len() + failed.len() > 1).then(|| format!("  --> {name}"));
         for finding in &report.findings {
             let Finding { rule, message, limit, .. } = finding;
             let severity = if finding.is_error { "error" } else { "warning" };
@@ -25,6 +26,7 @@ pub(crate) fn text(reports: &[(&str, &Report)]) -> String {
         }
     }
     lines.extend(reports.iter().map(|(name, report)| format!("{name}: {}", totals(report))));
+    lines.extend(failed.iter().map(|(name, _)| format!("{name}: FAILED, so it was not checked")));
     lines.join("\n") + "\n"
 }
 

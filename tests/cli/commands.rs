@@ -74,7 +74,7 @@ fn a_wrong_call_exits_with_2_says_why_and_writes_nothing() {
     let calls: [(&str, &[&str]); 16] = [
         ("", &["Usage"]),
         ("build square.obj", &["--output"]),
-        ("build lost.glb square.obj head.fbx -o out", &["`lost.glb`", "`head.fbx`"]),
+        ("build lost.glb head.fbx -o out", &["`lost.glb`", "`head.fbx`"]),
         ("build square.obj -o out.gltf", &["`.glb`"]),
         ("build square.obj -o out.glb --profile bones", &["`bones` profile is not available"]),
         ("inspect square.obj --profile hybird", &["did you mean `hybrid`"]),

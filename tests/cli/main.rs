@@ -1,5 +1,6 @@
 //! The `rigsmith` program, run as a user runs it: what it prints, what it writes, and how it exits.
 
+mod casts;
 mod commands;
 #[path = "../common/desk.rs"]
 mod desk;

@@ -22,7 +22,9 @@ fn a_failure_leaves_the_old_outputs_and_no_litter() {
     let desk = Desk::new();
     fs::create_dir_all(desk.path("out/triangle.glb")).unwrap();
     fs::write(desk.path("out/square.glb"), "old").unwrap();
-    desk.refuse("build square.obj triangle.gltf -o out", &["triangle.glb", "it is a folder"]);
+    let inputs = ["square.obj", "triangle.gltf"].map(|name| desk.path(name).into());
+    let error = rigsmith::build(&inputs, desk.path("out")).unwrap_err().to_string();
+    assert!(error.contains("triangle.glb") && error.contains("it is a folder"), "{error}");
     assert_eq!(desk.text("out/square.glb"), "old");
     assert_eq!(desk.names("out"), ["square.glb", "triangle.glb"]);
 }

@@ -7,7 +7,7 @@ use crate::eval::{Inputs, Posed};
 use crate::render::fixtures::*;
 use crate::render::page::{Style, Table};
 use crate::render::plan::{self, Tile};
-use crate::render::{Options, framing, portrait, sheet, sheet_names, table};
+use crate::render::{Choice, Menu, Options, framing, portrait, sheet, sheet_names, table};
 use crate::rig::*;
 
 fn options(sheet: &str) -> Options {
@@ -31,6 +31,10 @@ fn arranged(rigs: &[&Rig], kind: Tiles) -> Table {
 fn grid() -> Tiles {
     let rows = Sweep { control: "lift".into(), values: vec![0.0, 0.5] };
     Tiles::Grid { rows, columns: Sweep { control: "look".into(), values: vec![-1.0, 0.0, 1.0] }, on: Pose::default() }
+}
+
+fn default_name(rig: &Rig) -> String {
+    Choice::new(&[&Menu::of(rig)], &Options { sheet: None, ..options("") }).unwrap().name
 }
 
 fn with_sheet(name: &str, tiles: Tiles) -> Rig {
@@ -63,9 +67,9 @@ fn a_control_that_is_held_back_is_shown_with_what_frees_it() {
 #[test]
 fn the_default_is_poses_then_shapes_then_rest() {
     let mut rig = head(RED);
-    assert_eq!(plan::default_name(&[("", &rig)]), "poses");
+    assert_eq!(default_name(&rig), "poses");
     rig.logic.poses.clear();
-    assert_eq!(plan::default_name(&[("", &rig)]), "shapes");
+    assert_eq!(default_name(&rig), "shapes");
     rig.logic.shapes.clear();
     assert!(sheet(&[("", &rig)], &Options { sheet: None, ..options("") }).is_ok());
 }

@@ -1,0 +1,124 @@
+//! A sheet in three steps, so that no two rigs need be in memory together: the choice of what it shows, a strip of
+//! pictures for each rig, and the page.
+
+use image::RgbImage;
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+
+use super::camera::{Camera, Film};
+use super::look::Look;
+use super::page::{MOST_PIXELS, Page, Pictures, Style};
+use super::plan::{self, Tile};
+use super::scene::Subject;
+use super::{Options, check_tile_size, framing, or_front, table, tile};
+use crate::diag::{Diagnostic, Error, Result};
+use crate::rig::{Rig, Shading, Sheet, Tiles};
+
+/// What a rig has that bears on the choice of a sheet.
+pub(crate) struct Menu {
+    has_poses: bool,
+    has_shapes: bool,
+    sheets: IndexMap<String, Sheet>,
+}
+
+impl Menu {
+    pub fn of(Rig { logic, .. }: &Rig) -> Self {
+        Self { has_poses: !logic.poses.is_empty(), has_shapes: !logic.shapes.is_empty(), sheets: logic.sheets.clone() }
+    }
+
+    /// The sheets that the rig can be drawn in: its own, then the built-in ones.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let built_in = plan::BUILT_IN.into_iter().filter(|&name| !self.sheets.contains_key(name));
+        self.sheets.keys().cloned().chain(built_in.map(String::from))
+    }
+}
+
+/// The sheet to draw, with the options' views and shading in place of its own.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Choice {
+    pub(super) name: String,
+    sheet: Sheet,
+    size: u32,
+}
+
+impl Choice {
+    /// The first rig's own sheet of the name that is asked for, or else the built-in one.
+    pub fn new(menus: &[&Menu], options: &Options) -> Result<Self> {
+        check_tile_size(options.size)?;
+        if menus.is_empty() {
+            return Err(Error::new("a sheet needs at least one rig"));
+        }
+        let only_shapes = !menus.iter().any(|menu| menu.has_poses) && menus.iter().any(|menu| menu.has_shapes);
+        let name = options.sheet.as_deref().unwrap_or(if only_shapes { "shapes" } else { "poses" });
+        let own = menus.iter().find_map(|menu| menu.sheets.get(name));
+        let mut sheet = own.cloned().or_else(|| plan::built_in(name)).ok_or_else(|| {
+            Diagnostic::unknown("sheet", name, menus.iter().flat_map(|menu| menu.names()).collect::<IndexSet<_>>())
+        })?;
+        sheet.views = or_front(if options.views.is_empty() { &sheet.views } else { &options.views }).to_vec();
+        let is_heat = matches!(sheet.tiles, Tiles::Weights(_) | Tiles::Travel(_));
+        sheet.shading = if is_heat { Shading::Clay } else { options.shading.unwrap_or(sheet.shading) };
+        Ok(Self { name: name.into(), sheet, size: options.size })
+    }
+
+    fn films(&self) -> Vec<Film> {
+        self.sheet.views.iter().map(|&view| framing::film(view, self.size)).collect()
+    }
+
+    /// A rig's tiles. Where the sheet is another rig's, those that this one cannot show are left out.
+    ///
+    /// They are drawn only if a page has room for `rows` strips as large, since it would be too large otherwise.
+    pub fn strip(&self, rig: &Rig, rows: usize) -> Result<Strip> {
+        let tiles: Vec<Tile> = match rig.logic.sheets.get(&self.name) {
+            Some(own) => plan::tiles(rig, &own.tiles)?.into_iter().collect::<Result<_, _>>()?,
+            None => plan::tiles(rig, &self.sheet.tiles)?.into_iter().flatten().collect(),
+        };
+        let shots: Vec<(Camera, Film)> =
+            framing::cameras(rig, &self.sheet.views)?.into_iter().zip(self.films()).collect();
+        let pixels: u64 = shots.iter().map(|(_, film)| u64::from(film.width) * u64::from(film.height)).sum();
+        let (pixels, mut drawn) = (pixels * tiles.len() as u64, Vec::new());
+        if pixels > 0 && pixels <= MOST_PIXELS / rows as u64 {
+            let look = Look::new(rig, self.sheet.shading);
+            // In batches, since a thread that waits for its tile's bands would start on ever more tiles.
+            for batch in tiles.chunks(4 * rayon::current_num_threads()) {
+                drawn.par_extend(batch.par_iter().map(|tile| pictures(&look, tile, &shots)));
+            }
+        }
+        Ok(Strip { tiles, drawn })
+    }
+
+    /// The page, with a name for each strip. `rig` is asked only for a rig whose strip was not drawn and yet fits.
+    pub fn page(&self, names: &[&str], strips: Vec<Strip>, rig: impl Fn(usize) -> Result<Rig>) -> Result<RgbImage> {
+        let (tiles, mut drawn): (Vec<_>, Vec<_>) = strips.into_iter().map(|strip| (strip.tiles, strip.drawn)).unzip();
+        if tiles.iter().all(Vec::is_empty) {
+            let error = Diagnostic::error(format!("the sheet `{}` has nothing to show for this model", self.name));
+            return Err(error.help("the sheet `poses` always has at least the rest pose").into());
+        }
+        let style = Style::new(self.films(), tiles.iter().flatten().any(|tile| tile.heat.is_some()));
+        let (mut page, slots) =
+            Page::new(&table::arrange(&self.name, &self.sheet.tiles, names, &tiles, &style), style)?;
+        for (index, (drawn, tiles)) in drawn.iter_mut().zip(&tiles).enumerate() {
+            if drawn.len() < tiles.len() {
+                *drawn = self.strip(&rig(index)?, 1)?.drawn;
+            }
+        }
+        for slot in &slots {
+            let pictures = drawn[slot.rig].get(slot.tile);
+            page.fill(slot, pictures.ok_or_else(|| Error::new("an input changed while it was being drawn"))?);
+        }
+        Ok(page.image)
+    }
+}
+
+/// One rig's tiles and their pictures.
+pub(crate) struct Strip {
+    tiles: Vec<Tile>,
+    /// One for each tile, or none.
+    drawn: Vec<Pictures>,
+}
+
+fn pictures(look: &Look, tile: &Tile, shots: &[(Camera, Film)]) -> Pictures {
+    let posed = look.pose(&tile.inputs);
+    let (heat, legend) = tile.heat.as_ref().map(|heat| heat.measure(look.rig, &tile.inputs, &posed)).unzip();
+    let subject = Subject { look, posed: &posed, heat: heat.as_deref() };
+    Pictures { views: shots.iter().map(|(camera, film)| tile::draw(subject, camera, *film)).collect(), legend }
+}
