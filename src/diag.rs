@@ -34,10 +34,10 @@ impl fmt::Debug for Span {
     }
 }
 
-/// One error or warning. `Display` gives it as a compiler would, with the line that it is about.
+/// One error, warning or note. `Display` gives it as a compiler would, with the line that it is about.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
-    is_error: bool,
+    level: Level<'static>,
     message: String,
     span: Option<Span>,
     notes: Vec<String>,
@@ -48,11 +48,16 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>) -> Self {
         let (notes, hints, inputs) = Default::default();
-        Self { is_error: true, message: message.into(), span: None, notes, hints, inputs }
+        Self { level: Level::ERROR, message: message.into(), span: None, notes, hints, inputs }
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
-        Self { is_error: false, ..Self::error(message) }
+        Self { level: Level::WARNING, ..Self::error(message) }
+    }
+
+    /// Tells what was done, where nothing is wrong.
+    pub(crate) fn info(message: impl Into<String>) -> Self {
+        Self { level: Level::INFO, ..Self::error(message) }
     }
 
     pub(crate) fn at(mut self, span: &Span) -> Self {
@@ -115,13 +120,12 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let level = if self.is_error { Level::ERROR } else { Level::WARNING };
         let inputs: Vec<String> = self.inputs.iter().map(|input| format!("`{}`", input.display())).collect();
         let title = match inputs.as_slice() {
             [input] if !self.message.contains(input) => format!("in {input}, {}", self.message),
             _ => self.message.clone(),
         };
-        let mut group = Group::with_title(level.primary_title(title));
+        let mut group = Group::with_title(self.level.clone().primary_title(title));
         if let Some(Span { source, range }) = &self.span {
             let marked = AnnotationKind::Primary.span(range.clone());
             group = group.element(Snippet::source(&source.text).path(&source.name).annotation(marked));

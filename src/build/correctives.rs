@@ -4,6 +4,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::deltas::{Deltas, Stage};
+use super::donor::Order;
 use super::plan::KeyPlan;
 use super::recipe::Maker;
 use super::splits::split;
@@ -67,8 +68,10 @@ impl Maker<'_> {
     /// Makes the correctives of one stage. Those written as text go in order, each on what the earlier ones left.
     /// Sculpts come last and are solved together, so that every one of their poses gives its sculpt exactly.
     pub fn add_correctives(&self, rig: &mut Rig, stage: usize) -> Result<Vec<Promise>> {
-        let (sculpted, written): (Vec<_>, Vec<_>) =
-            self.jobs(rig, stage)?.into_iter().partition(|job| job.recipe.is_sculpt());
+        let (sculpted, written): (Vec<_>, Vec<_>) = self
+            .jobs(rig, stage)?
+            .into_iter()
+            .partition(|job| job.recipe.is_sculpt() && job.spec.finish.donated.is_none());
         let mut written = &written[..];
         while !written.is_empty() {
             let is_independent =
@@ -115,7 +118,10 @@ impl Maker<'_> {
 
     fn make_written(&self, rig: &Rig, job: &Job<'_>) -> Result<Vec<Target>> {
         let stage = self.stage(rig, job);
-        Ok(self.targets(job, &stage, &self.lack(job, &stage)?))
+        let (recipe, finish) = (job.recipe, &job.spec.finish);
+        let order = Order { recipe, finish, rig, inputs: &job.inputs, stage: &stage, amount: job.amount };
+        let donated = self.gifts.as_ref().and_then(|gifts| gifts.whole(&order).transpose());
+        Ok(self.targets(job, &stage, &donated.unwrap_or_else(|| self.lack(job, &stage))?))
     }
 
     fn add_sculpted(&self, rig: &mut Rig, jobs: &[Job<'_>]) -> Result<Vec<Promise>> {

@@ -7,6 +7,7 @@
 mod bench;
 mod correctives;
 mod deltas;
+mod donor;
 mod fill_in;
 mod head;
 mod jaw;
@@ -27,6 +28,7 @@ mod weights;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+pub(crate) use donor::{Donor, FACE};
 pub(crate) use plan::Plan;
 pub(crate) use sculpt::SculptFile;
 
@@ -45,6 +47,7 @@ pub(crate) fn compile(
     plan: &Plan<'_>,
     source: &Rig,
     files: &HashMap<PathBuf, SculptFile>,
+    donor: Option<&Donor>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Rig> {
     let mut model = bare_model(plan, source, warnings);
@@ -68,7 +71,8 @@ pub(crate) fn compile(
     grids.chain(rig.logic.poses.values_mut()).for_each(|pose| *pose = in_metres(pose, &head));
 
     let made = plan.spec.shapes.iter().map(|_| Default::default()).collect();
-    let mut maker = Maker { bench: &bench, sculpts: Sculpts { files, source, from_file, head: &head }, made };
+    let gifts = donor::Gifts::new(&bench, donor, &rig)?;
+    let mut maker = Maker { gifts, bench: &bench, sculpts: Sculpts { files, source, from_file, head: &head }, made };
     let stages = plan.shapes.iter().map(|shape| shape.stage).chain(plan.correctives.iter().map(|c| c.stage));
     let mut sculpted = Vec::new();
     for stage in stages.collect::<std::collections::BTreeSet<_>>() {

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::bench::Bench;
 use super::deltas::Stage;
+use super::donor::Gifts;
 use super::plan::Owner;
 use super::sculpt::Sculpts;
 use super::steps::{self, Amount};
@@ -23,6 +24,7 @@ pub(super) struct Made {
 pub(super) struct Maker<'a> {
     pub bench: &'a Bench<'a>,
     pub sculpts: Sculpts<'a>,
+    pub gifts: Option<Gifts<'a>>,
     /// One for each shape as written; empty until it is made.
     pub made: Vec<Made>,
 }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::deltas::{Deltas, Stage};
+use super::donor::Order;
 use super::plan::{ShapePlan, add_signal};
 use super::recipe::{Made, Maker, hat};
 use super::splits::split;
@@ -57,7 +58,17 @@ impl Maker<'_> {
             let stage = posed.as_ref().unwrap_or(rest);
             let moves = if own.is_some() { 1.0 } else { at };
             let amount = Amount { moves, contact: if is_posed { 1.0 } else { moves } };
-            let moves = self.make(own.unwrap_or(&spec.recipe), &spec.finish, stage, amount)?;
+            let written = || self.make(own.unwrap_or(&spec.recipe), &spec.finish, stage, amount);
+            let is_donated = spec.finish.donated.as_ref().is_some_and(|d| own.is_none() || !d.keeps_in_betweens);
+            if let Some(gifts) = self.gifts.as_ref().filter(|_| is_donated) {
+                let order =
+                    Order { recipe: &spec.recipe, finish: &spec.finish, rig, inputs: &inputs, stage, amount: at };
+                let pieces = gifts.pieces(&order, &plan.channels, &shares, written)?;
+                deltas.push(pieces.iter().map(|moves| stage.deltas(moves)).collect());
+                keys.push((at, (0..stage.points.len()).map(|p| pieces.iter().map(|moves| moves[p]).sum()).collect()));
+                continue;
+            }
+            let moves = written()?;
             deltas.push(split(stage, &bench.head.weld.point_of, &moves, &shares));
             keys.push((at, moves));
         }
@@ -81,7 +92,8 @@ impl Maker<'_> {
     fn keys<'s>(&self, spec: &'s ShapeSpec) -> Vec<(f32, Option<&'s Recipe>)> {
         let mut keys: Vec<_> = spec.in_betweens.iter().map(|between| (between.at, between.recipe.as_ref())).collect();
         let inherited = spec.recipe.ingredients().into_iter().filter_map(|name| self.ingredient(name));
-        for at in inherited.flat_map(|made| &made.keys).map(|key| key.0).chain([1.0]) {
+        let arcs = self.gifts.iter().filter(|_| spec.in_betweens.is_empty()).flat_map(|g| g.in_betweens(&spec.finish));
+        for at in inherited.flat_map(|made| &made.keys).map(|key| key.0).chain(arcs.copied()).chain([1.0]) {
             if keys.iter().all(|key| (key.0 - at).abs() > 0.009) {
                 keys.push((at, None));
             }

@@ -144,6 +144,9 @@ pub struct Loading {
     /// Use this model in place of the one that the rig names
     #[arg(long, value_name = "FILE")]
     pub mesh: Option<PathBuf>,
+    /// Take shapes from this character: a model with morph targets, or a rig of one
+    #[arg(long, value_name = "MODEL")]
+    pub donor: Option<PathBuf>,
     /// How bones and morph targets share the work: hybrid or morphs [default: the rig's, or hybrid]
     #[arg(long, value_name = "PROFILE")]
     pub profile: Option<String>,

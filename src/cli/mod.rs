@@ -125,6 +125,7 @@ impl Loading {
     fn input(&self, path: &Path) -> Result<Input, Error> {
         let input = self.preset.iter().fold(Input::new(path), Input::preset);
         let input = self.mesh.iter().fold(input, Input::mesh);
+        let input = self.donor.iter().fold(input, Input::donor);
         Ok(words(&self.profile)?.into_iter().fold(input, Input::profile))
     }
 

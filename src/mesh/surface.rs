@@ -71,6 +71,11 @@ impl Surface {
         self.links[point].iter().map(|link| link.0 as usize)
     }
 
+    /// Each neighbour, and the weight of the edge to it.
+    pub fn links(&self, point: usize) -> impl Iterator<Item = (usize, f32)> + '_ {
+        self.links[point].iter().map(|&(other, weight)| (other as usize, weight))
+    }
+
     /// The used point with the lowest `cost`.
     pub fn best(&self, cost: impl Fn(usize) -> f32) -> Option<usize> {
         self.used().map(|point| (cost(point), point)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)

@@ -3,7 +3,9 @@
 mod cholesky;
 mod dense;
 mod ease;
+mod warp;
 
 pub(crate) use cholesky::Cholesky;
 pub(crate) use dense::{fit_sphere, invert, principal_axes};
 pub(crate) use ease::{bump, fall, smoothstep};
+pub(crate) use warp::Warp;

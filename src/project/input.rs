@@ -22,12 +22,13 @@ pub struct Input {
     presets: Vec<String>,
     mesh: Option<PathBuf>,
     profile: Option<Profile>,
+    donor: Option<PathBuf>,
 }
 
 impl Input {
     /// The file at `path`, as it is.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), presets: Vec::new(), mesh: None, profile: None }
+        Self { path: path.into(), presets: Vec::new(), mesh: None, profile: None, donor: None }
     }
 
     /// Adds a preset, by name or path. Later ones override earlier ones.
@@ -41,6 +42,14 @@ impl Input {
     #[must_use]
     pub fn mesh(mut self, path: impl Into<PathBuf>) -> Self {
         self.mesh = Some(path.into());
+        self
+    }
+
+    /// Takes shapes from another character, in place of the donor that the rig names: a model with morph targets, or a
+    /// rig `.toml` that says where things are on one.
+    #[must_use]
+    pub fn donor(mut self, path: impl Into<PathBuf>) -> Self {
+        self.donor = Some(path.into());
         self
     }
 
@@ -66,12 +75,12 @@ impl Input {
     }
 
     pub(super) fn read(&self) -> Result<Loaded> {
-        load(&self.path, &self.presets, self.mesh.as_deref(), self.profile)
+        load(&self.path, &self.presets, self.mesh.as_deref(), self.profile, self.donor.as_deref())
     }
 
     /// The files that it names, as far as they can be known of one that does not load.
     pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
-        named_files(&self.path, &self.presets).into_iter().chain(self.mesh.clone())
+        named_files(&self.path, &self.presets).into_iter().chain(self.mesh.clone()).chain(self.donor.clone())
     }
 
     /// The file's name without its extension.

@@ -18,16 +18,22 @@ pub(crate) struct Loaded {
     pub files: Vec<PathBuf>,
 }
 
-pub(crate) fn load(path: &Path, presets: &[String], mesh: Option<&Path>, profile: Option<Profile>) -> Result<Loaded> {
+pub(crate) fn load(
+    path: &Path,
+    presets: &[String],
+    mesh: Option<&Path>,
+    profile: Option<Profile>,
+    donor: Option<&Path>,
+) -> Result<Loaded> {
     if has_extension(path, "toml") {
-        return compile(&Spec::from_file(path, presets)?, mesh, profile);
+        return compile(&Spec::from_file(path, presets)?, mesh, profile, donor);
     }
     if mesh.is_some() {
         let error = Diagnostic::error(format!("`{}` is a model, so it has no mesh to swap", path.display()));
         return Err(error.help("`--mesh` goes with a rig `.toml`").into());
     }
-    if !presets.is_empty() {
-        return compile(&Spec::from_presets(presets)?, Some(path), profile);
+    if !presets.is_empty() || donor.is_some() {
+        return compile(&Spec::from_presets(presets)?, Some(path), profile, donor);
     }
     let mut imported = import::read(path)?;
     if profile == Some(Profile::Hybrid) && imported.rig.profile() == Profile::Morphs {
@@ -42,7 +48,7 @@ fn in_profile(rig: Rig, profile: Option<Profile>, warnings: &mut Vec<Diagnostic>
     if profile == Some(Profile::Morphs) { flatten(rig, warnings) } else { rig }
 }
 
-fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>) -> Result<Loaded> {
+fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>, donor: Option<&Path>) -> Result<Loaded> {
     let source = match (mesh, &spec.mesh.file) {
         (Some(path), _) => import::read(path),
         (None, Some(path)) => import::read(path).map_err(|error| error.or_at(&path.span)),
@@ -51,6 +57,8 @@ fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>) -> Result
             Err(error.help("write `file = \"head.glb\"` under [mesh], or pass `--mesh FILE`").into())
         }
     };
+    let adoption = super::donor::adopt(spec, donor)?;
+    let spec = adoption.as_ref().map_or(spec, |adoption| &adoption.spec);
     // Mistakes in the text and files that cannot be read are told together.
     let (plan, sculpts) = (Plan::new(spec), read_sculpts(spec));
     let rules = check_waived_rules(spec);
@@ -61,7 +69,9 @@ fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>) -> Result
         let warning = Diagnostic::warning("the mesh is a rig that rigsmith built, and the new rig replaces that one");
         source.warnings.push(warning.help("to change a built rig, edit its TOML and build it again"));
     }
-    let rig = build::compile(&plan, &source.rig, &sculpts, &mut source.warnings)?;
+    source.warnings.extend(adoption.as_ref().map(|adoption| adoption.note.clone()));
+    let donor = adoption.as_ref().map(|adoption| &adoption.donor);
+    let rig = build::compile(&plan, &source.rig, &sculpts, donor, &mut source.warnings)?;
     let rig = in_profile(rig, profile.or(spec.profile), &mut source.warnings);
     Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
 }
@@ -70,7 +80,7 @@ fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>) -> Result
 pub(super) fn named_files(path: &Path, presets: &[String]) -> Vec<PathBuf> {
     let Some(Ok(spec)) = has_extension(path, "toml").then(|| Spec::from_file(path, presets)) else { return Vec::new() };
     let sculpts = spec.sculpts().filter_map(|sculpt| sculpt.file.as_ref());
-    spec.files.iter().chain(spec.mesh.file.as_deref()).chain(sculpts).cloned().collect()
+    spec.files.iter().chain(spec.mesh.file.as_deref()).chain(spec.donor.as_deref()).chain(sculpts).cloned().collect()
 }
 
 /// A misspelt rule would waive nothing, and say nothing of it.
@@ -81,7 +91,7 @@ fn check_waived_rules(spec: &Spec) -> Result<()> {
 }
 
 /// The sculpts by path, and every file that reading them took.
-fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBuf>)> {
+pub(super) fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBuf>)> {
     let (mut sculpts, mut files) = (HashMap::new(), Vec::new());
     Error::gather(spec.sculpts().map(|sculpt| {
         let Some(path) = sculpt.file.as_ref().filter(|&path| !sculpts.contains_key(path)) else { return Ok(()) };
@@ -100,6 +110,6 @@ fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBu
     Ok((sculpts, files))
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -4,6 +4,7 @@ mod build;
 mod cast;
 mod check;
 mod demo;
+mod donor;
 mod input;
 mod inspect;
 mod load;

@@ -24,7 +24,7 @@ const MOST_LAYERS: usize = 64;
 #[derive(Default)]
 pub(super) struct Layers {
     /// Bottom first.
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     /// What identifies each layer that is read, or being read.
     done: Vec<PathBuf>,
     open: Vec<(PathBuf, String)>,

@@ -6,6 +6,7 @@
 mod bones;
 mod controls;
 mod correctives;
+mod donor;
 mod head;
 mod layers;
 mod library;
@@ -24,6 +25,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use bones::*;
 pub(crate) use controls::*;
 pub(crate) use correctives::*;
+pub(crate) use donor::*;
 pub(crate) use head::*;
 pub(crate) use poses::*;
 pub(crate) use region::*;
@@ -63,6 +65,7 @@ impl fmt::Display for Name {
 #[derive(Debug, Default)]
 pub(crate) struct Spec {
     pub profile: Option<Profile>,
+    pub donor: Option<Placed<PathBuf>>,
     pub mesh: MeshSpec,
     pub parts: Vec<PartSpec>,
     pub landmarks: Vec<LandmarkSpec>,
@@ -83,6 +86,7 @@ pub(crate) struct Spec {
     pub taken_away: Vec<Name>,
     /// What messages call the rig's own file. A model with presets has none.
     own: Option<String>,
+    stack: Stack,
 }
 
 impl Spec {
@@ -115,10 +119,11 @@ impl Spec {
     }
 
     fn from_layers(mut layers: Layers) -> Self {
-        const SECTIONS: [&str; 15] = [
+        const SECTIONS: [&str; 16] = [
             "format",
             "preset",
             "profile",
+            "donor",
             "mesh",
             "parts",
             "landmarks",
@@ -132,7 +137,7 @@ impl Spec {
             "sheets",
             "check",
         ];
-        let node = layers.flatten();
+        let (stack, node) = (Stack::of(&layers), layers.flatten());
         let root = node.as_ref().and_then(|node| Item { key: "", node, mistakes: &layers.mistakes }.table(&SECTIONS));
         let Some(root) = root else { return Self::default() };
         let mut sections = Sections::new(root, &SECTIONS);
@@ -143,6 +148,7 @@ impl Spec {
         LandmarkSpec::drop_covered_sides(&mut landmarks);
         Self {
             profile: root.read("profile", |item| item.choice(&Profile::NAMED)),
+            donor: root.read("donor", Item::path),
             mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
             parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),
             landmarks,
@@ -163,6 +169,7 @@ impl Spec {
             taken_away: sections.taken_away(),
             doubtful: sections.doubtful,
             own: None,
+            stack,
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::read::Item;
 use super::table::Table;
 use super::tree::Value;
-use super::{Name, Placed, PoseSpec, Region, Regions, Step};
+use super::{Donated, Name, Placed, PoseSpec, Region, Regions, Step};
 
 #[derive(Debug)]
 pub(crate) struct ShapeSpec {
@@ -49,6 +49,7 @@ pub(crate) struct Finish {
     pub mask: Vec<Region>,
     /// The width of the band in which left gives way to right, in the shape's measure.
     pub feather: f32,
+    pub donated: Option<Donated>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +75,7 @@ pub(crate) struct InBetween {
 }
 
 pub(super) const RECIPE_KEYS: [&str; 5] = ["steps", "sculpt", "mix", "mirror", "then"];
-pub(super) const FINISH_KEYS: [&str; 4] = ["measure", "gain", "mask", "feather"];
+pub(super) const FINISH_KEYS: [&str; 5] = ["measure", "gain", "mask", "feather", "donor"];
 
 /// What is left of `name` after `whole` and the endings that splits give to its pieces.
 pub(crate) fn past_pieces<'a>(name: &'a str, whole: &str) -> Option<&'a str> {
@@ -138,6 +139,7 @@ impl Recipe {
             Some(item) if item.key == "mix" => recipe.base = Some(Base::Mix(item.weighted_names())),
             Some(item) if item.key == "mirror" => recipe.base = item.name().map(Base::Mirror),
             Some(item) => recipe.base = Sculpt::read(item).map(|sculpt| Base::Sculpt(item.placed(sculpt))),
+            None if table.get("donor").is_some() => {}
             None => drop(table.lacks::<()>("`steps`, `sculpt`, `mix` or `mirror`", "sculpt = \"smile.obj\"")),
         }
         // New steps or a sculpt start afresh, while a change to a mix keeps the steps that follow it.
@@ -198,6 +200,7 @@ impl Finish {
                 .unwrap_or(1.0),
             mask: table.filter(|_| is_current("mask")).map(|table| regions.mask(table, "mask")).unwrap_or_default(),
             feather: get("feather").and_then(Item::positive).unwrap_or(0.5),
+            donated: table.and_then(|table| Donated::read(table, regions)),
         }
     }
 }

@@ -13,7 +13,7 @@ pub(in crate::build) const JAW: usize = 1;
 pub(in crate::build) const EYES: [usize; 2] = [2, 3];
 
 /// The head of the jaw slides forward and down the slope in front of its socket.
-const SLIDE: Vec3 = Vec3::new(0.0, -0.5, 0.866);
+pub(in crate::build) const SLIDE: Vec3 = Vec3::new(0.0, -0.5, 0.866);
 
 /// What a channel does to a bone when it is at 1.
 #[derive(Clone, Debug)]

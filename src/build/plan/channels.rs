@@ -49,7 +49,7 @@ impl Channel {
     }
 
     /// How much of it a control gives at `value`.
-    pub(super) fn driven_by(&self, control: usize, value: f32) -> f32 {
+    pub fn driven_by(&self, control: usize, value: f32) -> f32 {
         self.drives.iter().filter(|drive| drive.control == control).map(|drive| drive.curve.at(value)).sum()
     }
 
@@ -60,7 +60,7 @@ impl Channel {
     }
 
     /// Every name that takes in this channel: `roll`, `rollUpper`, `rollLeft` and `rollUpperLeft`.
-    pub(super) fn aliases(&self) -> Vec<String> {
+    pub fn aliases(&self) -> Vec<String> {
         let bases = [self.base.as_str()].into_iter().chain(self.mirrored_base()).map(String::from).collect();
         self.suffixes.iter().fold(bases, |names: Vec<String>, suffix| {
             names.into_iter().flat_map(|name| [name.clone(), name + suffix]).collect()

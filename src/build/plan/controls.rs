@@ -93,7 +93,7 @@ impl Plan<'_> {
         self.logic.controls.len() - 1
     }
 
-    fn is_free(&self, name: &str) -> bool {
+    pub(in crate::build) fn is_free(&self, name: &str) -> bool {
         let is_box = self.logic.boxes.iter().any(|found| found.name == name);
         let is_control = self.logic.groups.contains_key(name) || self.logic.controls.iter().any(|c| c.name == name);
         !is_box && !RESERVED.contains(&name) && !is_control

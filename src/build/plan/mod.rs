@@ -15,7 +15,7 @@ mod poses;
 mod shapes;
 mod stages;
 
-pub(super) use bones::{EYES, HEAD, JAW, Mover};
+pub(super) use bones::{EYES, HEAD, JAW, Mover, SLIDE};
 pub(super) use correctives::{CorrectivePlan, KeyPlan};
 pub(super) use landmarks::LandmarkNames;
 pub(super) use shapes::ShapePlan;
@@ -51,6 +51,12 @@ impl<'a> Plan<'a> {
     }
 
     fn with(spec: &'a Spec, needs_face: bool) -> Result<Self> {
+        let mut plan = Self::draft(spec, needs_face);
+        Error::from_all(std::mem::take(&mut plan.mistakes)).map(|()| plan)
+    }
+
+    /// A plan whose mistakes are not looked at. It is good only for its names and what drives them.
+    pub(super) fn draft(spec: &'a Spec, needs_face: bool) -> Self {
         let mut mistakes = spec.mistakes.clone();
         let (landmarks, has_face) = LandmarkNames::new(spec, needs_face, &mut mistakes);
         let mut plan = Self {
@@ -74,7 +80,7 @@ impl<'a> Plan<'a> {
         plan.plan_correctives();
         plan.plan_sheets();
         plan.plan_check();
-        Error::from_all(std::mem::take(&mut plan.mistakes)).map(|()| plan)
+        plan
     }
 
     /// Notes the mistake, if there is one.

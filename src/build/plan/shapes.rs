@@ -71,6 +71,9 @@ impl Plan<'_> {
 
     pub(super) fn check_finish(&mut self, finish: &Finish, owner: &Name) {
         self.check_regions(&finish.mask);
+        if let Some(donated) = &finish.donated {
+            self.check_regions(donated.mask.iter().chain(donated.then.iter().filter_map(|step| step.region())));
+        }
         if !self.has_face && finish.measure != Measure::EyeSpacing {
             self.mistakes.push(needs_face("this `measure`").at(&owner.span));
         }

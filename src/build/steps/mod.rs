@@ -61,6 +61,11 @@ pub(super) fn apply(
     Ok(clay.carry_followers())
 }
 
+/// The points `now`, with the followers taken along as the skin has moved from `start` and `turns`.
+pub(super) fn carry(bench: &Bench<'_>, start: &[Vec3], now: &[Vec3], turns: Vec<Vec3>) -> Vec<Vec3> {
+    Clay { bench, start, now: now.to_vec(), turns, unit: bench.head.spacing }.carry_followers()
+}
+
 /// How much of the way a recipe is taken.
 #[derive(Clone, Copy)]
 pub(super) struct Amount {
