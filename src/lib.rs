@@ -28,6 +28,7 @@ mod diag;
 mod eval;
 mod export;
 mod flatten;
+mod graft;
 mod import;
 mod mesh;
 mod numeric;
@@ -45,3 +46,4 @@ pub use project::{
     Summary, Verdict, build, check, demo, inspect, pose, sheet,
 };
 pub use rig::{Rig, Shading, View};
+pub use spec::Collisions;

@@ -92,11 +92,13 @@ fn bare_model(plan: &Plan<'_>, source: &Rig, warnings: &mut Vec<Diagnostic>) -> 
     let own_targets: Vec<&str> =
         plan.spec.sculpts().filter(|s| s.file.is_none()).filter_map(|s| Some(s.target.as_ref()?.as_str())).collect();
     let unused = source.targets.iter().filter(|target| !own_targets.contains(&target.name.as_str())).count();
-    if unused > 0 {
+    // A character keeps these when the rig is grafted onto it.
+    let is_lost = model.carried.kept.is_none();
+    if is_lost && unused > 0 {
         let warning = Diagnostic::warning(format!("{unused} morph targets of the mesh are left out of the rig"));
         warnings.push(warning.help("to keep one, name it in a shape: sculpt = { target = \"NAME\" }"));
     }
-    if source.bones.len() > 1 {
+    if is_lost && source.bones.len() > 1 {
         warnings.push(Diagnostic::warning(format!(
             "the mesh's own {} joints and their weights are left out of the rig",
             source.bones.len()

@@ -57,7 +57,8 @@ impl Search<'_> {
     pub fn run(&self) -> (Vec<Measured>, Vec<u64>) {
         let (logic, held) = (&self.rig.logic, self.gauge.held());
         let mut controls = self.reach.of_zones(&self.gauge.zones());
-        controls.retain(|&control| Some(control) != held);
+        // A character's own shapes are another rig, which was never meant to mix with this one.
+        controls.retain(|&control| Some(control) != held && control < logic.rigged_controls());
         let ends = moves::ends(logic, &controls);
         let mut poses = Vec::new();
 

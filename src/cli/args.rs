@@ -150,6 +150,9 @@ pub struct Loading {
     /// How bones and morph targets share the work: hybrid or morphs [default: the rig's, or hybrid]
     #[arg(long, value_name = "PROFILE")]
     pub profile: Option<String>,
+    /// Where the character has a shape, clip or joint of the same name: keep or replace it [default: the rig's, or keep]
+    #[arg(long, value_name = "WHAT")]
+    pub collisions: Option<String>,
 }
 
 #[derive(Args)]

@@ -126,6 +126,7 @@ impl Loading {
         let input = self.preset.iter().fold(Input::new(path), Input::preset);
         let input = self.mesh.iter().fold(input, Input::mesh);
         let input = self.donor.iter().fold(input, Input::donor);
+        let input = words(&self.collisions)?.into_iter().fold(input, Input::collisions);
         Ok(words(&self.profile)?.into_iter().fold(input, Input::profile))
     }
 

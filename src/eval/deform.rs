@@ -45,7 +45,8 @@ impl Posed {
 pub(crate) fn skin_matrices(rig: &Rig, state: &State, matrices: &mut Vec<Affine3A>) {
     matrices.clear();
     for (bone, local) in rig.bones.iter().zip(&state.bones) {
-        matrices.push(bone.parent.map_or(local.matrix(), |parent| matrices[parent] * local.matrix()));
+        let above = bone.parent.map(|parent| matrices[parent]).or(rig.logic.space);
+        matrices.push(above.map_or(local.matrix(), |above| above * local.matrix()));
     }
     for (matrix, bone) in matrices.iter_mut().zip(&rig.bones) {
         *matrix *= bone.inverse_bind;

@@ -102,14 +102,17 @@ impl State {
         let turn = |bone: usize| {
             rig.bones[bone].rest.rotation.inverse() * pose_bone(rig, inputs, &self.signals, bone).rotation
         };
+        let heading = |bone: usize| {
+            heading_degrees(rig.logic.joint(bone).map_or(turn(bone), |joint| joint.to_head(turn(bone))) * Vec3::Z)
+        };
         match signal {
             Signal::Control(control) => self.controls[*control],
             Signal::Sum(terms) => terms.iter().map(read).fold(0.0, |sum, value| sum + value),
             Signal::Product(terms) => terms.iter().map(read).product(),
             Signal::Min(terms) => terms.iter().map(read).reduce(f32::min).unwrap_or(0.0),
             Signal::Twist { bone, axis } => twist_degrees(turn(*bone), *axis),
-            Signal::Yaw { bone } => heading_degrees(turn(*bone) * Vec3::Z).x,
-            Signal::Pitch { bone } => heading_degrees(turn(*bone) * Vec3::Z).y,
+            Signal::Yaw { bone } => heading(*bone).x,
+            Signal::Pitch { bone } => heading(*bone).y,
         }
     }
 }
@@ -137,9 +140,13 @@ fn pose_bone(rig: &Rig, inputs: &Inputs, signals: &[f32], bone: usize) -> Transf
             transform.rotation *= Quat::from_scaled_axis(motion.turn * amount.to_radians());
         }
     }
+    let (rest, joint) = (&rig.bones[bone].rest, rig.logic.joint(bone));
     let gaze = inputs.gaze.filter(|_| rig.logic.flat.is_none());
     if let (Some(gaze), Some(eye)) = (gaze, rig.face.iter().flat_map(|f| &f.eyes).find(|e| e.bone == bone)) {
-        transform.rotation = rig.bones[bone].rest.rotation * aim(eye, gaze);
+        transform.rotation = rest.rotation * joint.map_or(aim(eye, gaze), |joint| joint.to_own(aim(eye, gaze)));
+    }
+    if let Some(joint) = joint {
+        transform.translation += joint.swing(rest, transform.rotation);
     }
     transform
 }

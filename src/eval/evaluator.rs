@@ -21,11 +21,14 @@ impl Rig {
     }
 
     /// The names of the bones, in the order of a built GLB's joints. Parents come before their children.
+    ///
+    /// For a character that had a skeleton, they are its joints and the face's, with their ancestors: match them by name.
     pub fn bones(&self) -> impl ExactSizeIterator<Item = &str> {
         self.bones.iter().map(|bone| bone.name.as_str())
     }
 
-    /// The names of the morph targets, in the order of a built GLB's.
+    /// The names of the morph targets, in the order of a built GLB's. A character's own come first, and each of its
+    /// meshes has only some: match them by name.
     pub fn targets(&self) -> impl ExactSizeIterator<Item = &str> {
         self.targets.iter().map(|target| target.name.as_str())
     }
@@ -50,7 +53,7 @@ impl fmt::Debug for Rig {
 /// Where a bone is relative to its parent, as in a glTF node.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoneTransform {
-    /// In metres.
+    /// In the parent's units.
     pub translation: [f32; 3],
     /// A unit quaternion, as x, y, z, w.
     pub rotation: [f32; 4],
@@ -125,7 +128,8 @@ impl<'a> Evaluator<'a> {
     /// # Errors
     /// If the rig has no eyes, or the point is not finite.
     pub fn look_at(&mut self, point: [f32; 3]) -> Result<()> {
-        self.set_gaze(Gaze::At(point.into()), &point)
+        let in_head_space = self.rig.logic.space.map_or(point.into(), |space| space.transform_point3(point.into()));
+        self.set_gaze(Gaze::At(in_head_space), &point)
     }
 
     fn set_gaze(&mut self, gaze: Gaze, numbers: &[f32]) -> Result<()> {
@@ -165,6 +169,10 @@ impl<'a> Evaluator<'a> {
     /// Computes the pose that has been set.
     pub fn evaluate(&mut self) -> Frame<'_> {
         self.posed.update(self.rig, &self.inputs);
+        if let Some(to_scene) = self.rig.logic.to_scene() {
+            self.posed.positions.iter_mut().for_each(|at| *at = to_scene.transform_point3(*at));
+            self.posed.normals.iter_mut().for_each(|normal| *normal = to_scene.transform_vector3(*normal).normalize());
+        }
         Frame { posed: &self.posed }
     }
 
@@ -174,8 +182,8 @@ impl<'a> Evaluator<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// Each vertex, in the order of a built GLB's primitives. In metres, unless the model was rigged elsewhere in
-    /// another unit.
+    /// Each vertex, in the order of a built GLB's primitives. In that file's space: metres, unless it is a
+    /// character's own file in another unit.
     pub fn positions(&self) -> &'a [[f32; 3]] {
         bytemuck::cast_slice(&self.posed.positions)
     }

@@ -6,6 +6,7 @@ use crate::rig::Rig;
 
 impl Posed {
     /// The rig's model with its positions, normals and tangents as they are in this pose, which must have normals.
+    /// It is in the space of the file that `build` writes.
     pub fn to_model(&self, rig: &Rig) -> Model {
         let mut model = Model { positions: self.positions.clone(), normals: self.normals.clone(), ..rig.model.clone() };
         for piece in &mut model.pieces {
@@ -17,6 +18,7 @@ impl Posed {
                 *tangent = square.unwrap_or_else(|| normal.any_orthonormal_vector()).extend(tangent.w);
             }
         }
+        rig.logic.to_scene().into_iter().for_each(|to_scene| model.transform(to_scene));
         model
     }
 }

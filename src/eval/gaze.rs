@@ -11,7 +11,8 @@ impl State {
         let Some(face) = &rig.face else { return Quat::IDENTITY };
         let bone = face.eyes[side].bone;
         let Some(flat) = &rig.logic.flat else {
-            return rig.bones[bone].rest.rotation.inverse() * self.bones[bone].rotation;
+            let turn = rig.bones[bone].rest.rotation.inverse() * self.bones[bone].rotation;
+            return rig.logic.joint(bone).map_or(turn, |joint| joint.to_head(turn));
         };
         let moved = |glance: &Glance| {
             (turn(glance.turn) * Vec3::Z - Vec3::Z) * (self.controls[glance.control] * glance.value).max(0.0)

@@ -24,9 +24,11 @@ const MOST_HALVINGS: u32 = 10;
 const NEGATIVE: &str = "_neg";
 
 /// The document's nodes that clips move.
-pub(super) struct Nodes {
-    pub mesh: usize,
-    pub joints: Vec<usize>,
+pub(crate) struct ClipNodes {
+    /// Each node that shows a mesh, with the mesh's targets: which of the rig's each is, and its default weight.
+    pub meshes: Vec<(usize, Vec<(usize, f32)>)>,
+    /// Bones, each with its node.
+    pub joints: Vec<(usize, usize)>,
 }
 
 struct Clip {
@@ -41,17 +43,21 @@ struct Key {
     state: State,
 }
 
-pub(super) fn write(document: &mut Document, rig: &Rig, nodes: &Nodes) {
+pub(crate) fn write(document: &mut Document, rig: &Rig, nodes: &ClipNodes) {
     // In the `morphs` profile a control is a target's weight, and needs no clip.
     let clips = if rig.logic.flat.is_some() { Vec::new() } else { list(rig) };
     let sampler = Sampler::new(rig);
     let keys: Vec<Vec<Key>> = clips.par_iter().map(|clip| sampler.keys(clip)).collect();
     for (clip, keys) in clips.iter().zip(keys) {
+        let tracks = tracks(&keys, nodes);
+        if tracks.is_empty() {
+            continue;
+        }
         let seconds: Vec<f32> = keys.iter().map(|key| key.seconds).collect();
         let input = document.accessor(&seconds, 1, Usage::Other);
         document.bound(input, seconds.iter().map(|&time| [time]));
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
-        for Track { node, path, width, values } in tracks(&keys, nodes) {
+        for Track { node, path, width, values } in tracks {
             channels.push(json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }));
             samplers.push(json!({ "input": input, "output": document.accessor(&values, width, Usage::Other) }));
         }
@@ -84,18 +90,28 @@ struct Track {
     values: Vec<f32>,
 }
 
-/// The tracks that change. A clip cannot be empty, so if none does, it holds the first bone still.
-fn tracks(keys: &[Key], nodes: &Nodes) -> Vec<Track> {
+/// The tracks that change. A clip cannot be empty, so if none does, it holds the first of them still.
+fn tracks(keys: &[Key], nodes: &ClipNodes) -> Vec<Track> {
     let states = || keys.iter().map(|key| &key.state);
     let mut tracks = Vec::new();
-    for (bone, &node) in nodes.joints.iter().enumerate() {
+    for &(bone, node) in &nodes.joints {
         let values = states().flat_map(|state| state.bones[bone].translation.to_array()).collect();
         tracks.push(Track { node, path: "translation", width: 3, values });
         let values = states().flat_map(|state| state.bones[bone].rotation.normalize().to_array()).collect();
         tracks.push(Track { node, path: "rotation", width: 4, values });
     }
-    let values = states().flat_map(|state| state.weights.iter().copied()).collect();
-    tracks.push(Track { node: nodes.mesh, path: "weights", width: 1, values });
+    for (node, targets) in nodes.meshes.iter().filter(|(_, targets)| !targets.is_empty()) {
+        // Meshes may give one target different default weights, and a clip that leaves it alone keeps each.
+        let is_still = |target: usize| states().all(|state| state.weights[target] == keys[0].state.weights[target]);
+        let still: Vec<bool> = targets.iter().map(|&(target, _)| is_still(target)).collect();
+        let mut values = Vec::new();
+        for state in states() {
+            values.extend(
+                targets.iter().zip(&still).map(|(&(t, rest), &still)| if still { rest } else { state.weights[t] }),
+            );
+        }
+        tracks.push(Track { node: *node, path: "weights", width: 1, values });
+    }
 
     let changes = |track: &Track| {
         let per_key = track.values.len() / keys.len();

@@ -9,9 +9,10 @@ use bytemuck::Pod;
 use glam::Vec3;
 use gltf::binary::{Glb, Header};
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::diag::{Error, Result};
+use crate::import::Unpacked;
 use crate::mesh::Model;
 
 /// The header, two chunk headers and their padding.
@@ -19,14 +20,14 @@ const GLB_OVERHEAD_BYTES: usize = 36;
 
 /// What a buffer view is bound as.
 #[derive(Clone, Copy)]
-pub(super) enum Usage {
+pub(crate) enum Usage {
     Vertices,
     Indices,
     Other,
 }
 
 /// A number that an accessor can hold.
-pub(super) trait Component: Pod {
+pub(crate) trait Component: Pod {
     const CODE: u32;
 }
 
@@ -46,9 +47,11 @@ impl Component for f32 {
     const CODE: u32 = 5126;
 }
 
-pub(super) struct Document {
-    pub root: Map<String, Value>,
-    binary: Vec<u8>,
+pub(crate) struct Document {
+    /// An object.
+    pub root: Value,
+    /// The buffer after those that `root` lists.
+    pub(super) binary: Vec<u8>,
 }
 
 impl Document {
@@ -57,7 +60,14 @@ impl Document {
         if let Some(copyright) = &model.carried.copyright {
             asset["copyright"] = json!(copyright);
         }
-        Self { root: Map::from_iter([("asset".to_owned(), asset)]), binary: Vec::new() }
+        if !model.carried.asset_extras.is_null() {
+            asset["extras"] = model.carried.asset_extras.clone();
+        }
+        Self::of(json!({ "asset": asset }))
+    }
+
+    pub(super) fn of(root: Value) -> Self {
+        Self { root, binary: Vec::new() }
     }
 
     /// How many items a top-level list has, which is the index of the next.
@@ -69,7 +79,7 @@ impl Document {
     pub fn push(&mut self, list: &str, item: Value) -> usize {
         match self.root.get_mut(list) {
             Some(Value::Array(items)) => items.push(item),
-            _ => _ = self.root.insert(list.into(), json!([item])),
+            _ => self.root[list] = json!([item]),
         }
         self.len(list) - 1
     }
@@ -81,7 +91,8 @@ impl Document {
         if cfg!(target_endian = "big") {
             self.binary[start..].chunks_mut(size_of::<T>()).for_each(<[u8]>::reverse);
         }
-        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": size_of_val(numbers) });
+        let mut view =
+            json!({ "buffer": self.len("buffers"), "byteOffset": start, "byteLength": size_of_val(numbers) });
         match usage {
             Usage::Vertices => view["target"] = json!(34962),
             Usage::Indices => view["target"] = json!(34963),
@@ -101,15 +112,35 @@ impl Document {
         self.push("accessors", json!({ "bufferView": view, "componentType": T::CODE, "count": count, "type": kind }))
     }
 
+    /// An accessor of four joints to a vertex, in bytes if they all fit.
+    pub fn joints(&mut self, joints: &[u16]) -> usize {
+        match joints.iter().map(|&joint| u8::try_from(joint)).collect::<Result<Vec<u8>, _>>() {
+            Ok(bytes) => self.accessor(&bytes, 4, Usage::Vertices),
+            Err(_) => self.accessor(joints, 4, Usage::Vertices),
+        }
+    }
+
+    /// A sparse accessor with the bounds that a morph target needs.
+    pub fn deltas(&mut self, count: usize, indices: &[u32], values: &[Vec3]) -> usize {
+        let accessor = self.sparse_accessor(count, indices, values);
+        let unlisted = (values.len() < count).then_some(Vec3::ZERO);
+        self.bound(accessor, values.iter().copied().chain(unlisted).map(|delta| delta.to_array()));
+        accessor
+    }
+
     /// An accessor of `count` vectors that are zero but for `values`, at the strictly increasing `indices`.
-    pub fn sparse_accessor(&mut self, count: usize, indices: &[u32], values: &[Vec3]) -> usize {
-        let indices = match narrow(indices) {
+    fn sparse_accessor(&mut self, count: usize, indices: &[u32], values: &[Vec3]) -> usize {
+        let sparse = self.sparse::<f32>(indices, bytemuck::cast_slice(values));
+        self.push("accessors", json!({ "componentType": f32::CODE, "count": count, "type": "VEC3", "sparse": sparse }))
+    }
+
+    /// What an accessor has under `sparse`.
+    pub(super) fn sparse<T: Component>(&mut self, indices: &[u32], values: &[T]) -> Value {
+        let places = match narrow(indices) {
             Some(short) => json!({ "bufferView": self.view(&short, Usage::Other), "componentType": u16::CODE }),
             None => json!({ "bufferView": self.view(indices, Usage::Other), "componentType": u32::CODE }),
         };
-        let view = self.view::<f32>(bytemuck::cast_slice(values), Usage::Other);
-        let sparse = json!({ "count": values.len(), "indices": indices, "values": { "bufferView": view } });
-        self.push("accessors", json!({ "componentType": f32::CODE, "count": count, "type": "VEC3", "sparse": sparse }))
+        json!({ "count": indices.len(), "indices": places, "values": { "bufferView": self.view(values, Usage::Other) } })
     }
 
     /// States the least and greatest of each component of an accessor's `elements`.
@@ -127,17 +158,22 @@ impl Document {
     /// The file, with one scene of the `roots`.
     pub fn into_glb(mut self, roots: &[usize]) -> Result<Vec<u8>> {
         let scene = self.push("scenes", json!({ "nodes": roots }));
-        self.root.insert("scene".into(), json!(scene));
+        self.root["scene"] = json!(scene);
         self.push("buffers", json!({ "byteLength": self.binary.len() }));
-        let json = Value::Object(self.root).to_string().into_bytes();
-        if u32::try_from(json.len() + self.binary.len() + GLB_OVERHEAD_BYTES).is_err() {
-            return Err(Error::new("the model is larger than the 4 GB that a GLB can hold"));
-        }
-        // The writer works the length out for itself.
-        let header = Header { magic: *b"glTF", version: 2, length: 0 };
-        let glb = Glb { header, json: Cow::Owned(json), bin: Some(Cow::Owned(self.binary)) };
-        glb.to_vec().map_err(|error| Error::new(format!("cannot frame the GLB: {error}")))
+        frame(Unpacked { json: self.root, buffers: vec![self.binary] })
     }
+}
+
+/// The GLB of a document with one buffer.
+pub(crate) fn frame(Unpacked { json, mut buffers }: Unpacked) -> Result<Vec<u8>> {
+    let (json, binary) = (json.to_string().into_bytes(), buffers.pop().unwrap_or_default());
+    if u32::try_from(json.len() + binary.len() + GLB_OVERHEAD_BYTES).is_err() {
+        return Err(Error::new("the model is larger than the 4 GB that a GLB can hold"));
+    }
+    // The writer works the length out for itself.
+    let header = Header { magic: *b"glTF", version: 2, length: 0 };
+    let glb = Glb { header, json: Cow::Owned(json), bin: Some(Cow::Owned(binary)) };
+    glb.to_vec().map_err(|error| Error::new(format!("cannot frame the GLB: {error}")))
 }
 
 /// `indices` in 16 bits, if they all fit. The greatest 16-bit number restarts a strip, so glTF forbids it.

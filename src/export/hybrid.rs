@@ -3,7 +3,7 @@
 use glam::{Mat4, Quat, Vec3};
 use serde_json::json;
 
-use super::clips::{self, Nodes};
+use super::clips::{self, ClipNodes};
 use super::document::{Document, Usage, tidy_json};
 use super::{materials, mesh};
 use crate::diag::{Error, Result};
@@ -34,8 +34,9 @@ pub(crate) fn hybrid_glb(rig: &Rig) -> Result<Vec<u8>> {
     // Viewers ignore the transform of a skinned node, so it is a root with none.
     let node = document.push("nodes", json!({ "name": node_name(rig, mesh::NAME), "mesh": mesh, "skin": skin }));
 
-    clips::write(&mut document, rig, &Nodes { mesh: node, joints });
-    document.root.insert("extras".into(), json!({ Stored::KEY: tidy_json(&Stored::of(rig, rig.profile().name())) }));
+    let meshes = vec![(node, State::new(rig, &Inputs::rest(&rig.logic)).weights.into_iter().enumerate().collect())];
+    clips::write(&mut document, rig, &ClipNodes { meshes, joints: joints.into_iter().enumerate().collect() });
+    document.root["extras"] = json!({ Stored::KEY: tidy_json(&Stored::of(rig, rig.profile().name())) });
     document.into_glb(&[skeleton, node])
 }
 

@@ -55,11 +55,7 @@ pub(super) fn rigged_primitive(document: &mut Document, rig: &Rig, piece: &Piece
     let influences = &rig.influences[piece.vertices.clone()];
     let joints: Vec<u16> = influences.iter().flat_map(|influences| influences.bones).collect();
     let weights: Vec<f32> = influences.iter().flat_map(|influences| influences.weights).collect();
-    let joints = match joints.iter().map(|&joint| u8::try_from(joint)).collect::<Result<Vec<u8>, _>>() {
-        Ok(bytes) => document.accessor(&bytes, 4, Usage::Vertices),
-        Err(_) => document.accessor(&joints, 4, Usage::Vertices),
-    };
-    primitive["attributes"]["JOINTS_0"] = json!(joints);
+    primitive["attributes"]["JOINTS_0"] = json!(document.joints(&joints));
     primitive["attributes"]["WEIGHTS_0"] = json!(document.accessor(&weights, 4, Usage::Vertices));
 
     if !rig.targets.is_empty() {
@@ -91,17 +87,9 @@ impl Deltas<'_> {
             .map(|i| (target.vertices[i] - range.start as u32, deltas[i]))
             .unzip();
         if !indices.is_empty() {
-            return self.accessor(&indices, &values);
+            return self.document.deltas(range.len(), &indices, &values);
         }
-        let zeros = self.zeros.unwrap_or_else(|| self.accessor(&[0], &[Vec3::ZERO]));
+        let zeros = self.zeros.unwrap_or_else(|| self.document.deltas(range.len(), &[0], &[Vec3::ZERO]));
         *self.zeros.insert(zeros)
-    }
-
-    fn accessor(&mut self, indices: &[u32], values: &[Vec3]) -> usize {
-        let count = self.piece.vertices.len();
-        let accessor = self.document.sparse_accessor(count, indices, values);
-        let unlisted = (values.len() < count).then_some(Vec3::ZERO);
-        self.document.bound(accessor, values.iter().copied().chain(unlisted).map(|delta| delta.to_array()));
-        accessor
     }
 }

@@ -8,6 +8,9 @@ mod hybrid;
 mod materials;
 mod mesh;
 mod obj;
+mod pack;
+mod rewrite;
+mod sparse;
 #[cfg(test)]
 mod tests;
 
@@ -15,10 +18,11 @@ use serde_json::json;
 
 use crate::diag::Result;
 use crate::mesh::Model;
-use document::Document;
-pub(crate) use document::tidy_json;
+pub(crate) use clips::{ClipNodes, write as write_clips};
+pub(crate) use document::{Document, Usage, frame, tidy_json};
 pub(crate) use hybrid::hybrid_glb;
 pub(crate) use obj::obj_files;
+pub(crate) use rewrite::{Rewrite, take};
 
 /// A GLB of a model as it stands, with no skin, targets or logic.
 pub(crate) fn static_glb(model: &Model) -> Result<Vec<u8>> {

@@ -120,9 +120,9 @@ fn clips_follow_their_controls_all_the_way_with_few_keys() {
 fn logic_from_a_newer_version_is_refused_by_name() {
     let glb = hybrid_glb(&fixture::rig()).unwrap();
     let mut json = json_of(&glb);
-    json["extras"]["rigsmith"] = json!({ "version": 2, "all": "new" });
+    json["extras"]["rigsmith"] = json!({ "version": 3, "all": "new" });
     let message = reload(&with_json(&glb, &json)).err().unwrap().to_string();
-    assert!(message.contains("version 2") && message.contains("upgrade"), "{message}");
+    assert!(message.contains("version 3") && message.contains("upgrade"), "{message}");
 }
 
 #[test]

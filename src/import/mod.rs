@@ -16,7 +16,8 @@ use glam::Vec3;
 use crate::diag::{Diagnostic, Result};
 use crate::rig::Rig;
 use files::Reader;
-pub(crate) use plain::unique_name;
+pub(crate) use gltf::{Accessors, Unpacked, reread};
+pub(crate) use plain::{add_target_control, root_bone, unique_name};
 
 /// A film-quality head has some 100,000 vertices, and a raw scan a few million.
 const MOST_VERTICES: usize = 8_000_000;

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 use crate::mesh::Model;
 use crate::rig::{Bone, Control, Curve, Influences, Logic, Pose, Rig, Shape, Signal, Target, Term, Transform};
 
-pub(super) fn root_bone() -> Bone {
+pub(crate) fn root_bone() -> Bone {
     Bone { name: "root".into(), parent: None, rest: Transform::at(Vec3::ZERO), inverse_bind: Affine3A::IDENTITY }
 }
 
@@ -18,18 +18,24 @@ pub(super) fn rigid_rig(model: Model) -> Rig {
 /// A control and a shape for each target. The control takes its weight from `rest_weights` to 1.
 pub(super) fn target_logic(targets: &[Target], rest_weights: &[f32]) -> Logic {
     let mut logic = Logic::default();
-    for (control, (target, &rest)) in targets.iter().zip(rest_weights).enumerate() {
-        logic.controls.push(Control { name: target.name.clone(), min: 0.0, max: 1.0 });
-        logic.signals.push(Signal::Control(control));
-        if rest != 0.0 {
-            let curve = Curve(vec![[0.0, rest], [1.0, 1.0]]);
-            logic.signals.push(Signal::Sum(vec![Term { signal: logic.signals.len() - 1, curve }]));
-        }
-        let signal = logic.signals.len() - 1;
+    for (target, &rest) in targets.iter().zip(rest_weights) {
+        let signal = add_target_control(&mut logic, target.name.clone(), rest);
         logic.weights.push(signal);
-        logic.shapes.push(Shape { name: target.name.clone(), signal, on: Pose::default(), corrective: false });
     }
     logic
+}
+
+/// Adds a control and a shape for a target, and returns the signal that runs from `rest` to 1.
+pub(crate) fn add_target_control(logic: &mut Logic, name: String, rest: f32) -> usize {
+    logic.signals.push(Signal::Control(logic.controls.len()));
+    logic.controls.push(Control { name: name.clone(), min: 0.0, max: 1.0 });
+    if rest != 0.0 {
+        let curve = Curve(vec![[0.0, rest], [1.0, 1.0]]);
+        logic.signals.push(Signal::Sum(vec![Term { signal: logic.signals.len() - 1, curve }]));
+    }
+    let signal = logic.signals.len() - 1;
+    logic.shapes.push(Shape { name, signal, on: Pose::default(), corrective: false });
+    signal
 }
 
 /// `name`, or if that is taken the first of `name_2`, `name_3` and so on that is not.

@@ -1,5 +1,6 @@
 //! Geometry: the model as a file holds it, and the welded surface that we compute on.
 
+mod kept;
 mod model;
 mod nearest;
 mod normals;
@@ -7,6 +8,7 @@ mod section;
 mod surface;
 mod weld;
 
+pub(crate) use kept::*;
 pub(crate) use model::*;
 pub(crate) use nearest::{Anchor, Nearest};
 pub(crate) use normals::smooth_normals;

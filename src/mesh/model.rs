@@ -7,6 +7,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use serde_json::Value;
 
+use super::Kept;
+
 /// Importers guarantee that every number is finite and every index is in range.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Model {
@@ -41,6 +43,12 @@ pub(crate) struct Carried {
     pub copyright: Option<String>,
     /// What the source holds that a model does not, in words, so that export can say what it leaves out.
     pub left_out: Vec<String>,
+    /// The `extras` of its `asset`, where some sites put the author and the licence.
+    pub asset_extras: Value,
+    /// The whole document, if it holds more than a model. A rig is then written into that, and nothing is left out.
+    pub kept: Option<Arc<Kept>>,
+    /// From the source's scene to the model's space.
+    pub from_file: Affine3A,
 }
 
 /// A run of vertices and of the triangles that use them: a glTF primitive.
@@ -107,6 +115,7 @@ pub(crate) struct Image {
 impl Model {
     /// Moves the model by a rotation, a uniform positive scale and a translation.
     pub fn transform(&mut self, by: Affine3A) {
+        self.carried.from_file = by * self.carried.from_file;
         for position in &mut self.positions {
             *position = by.transform_point3(*position);
         }

@@ -6,7 +6,7 @@ use super::output::{self, Staged, Writer};
 use super::spool::Spool;
 use super::{Cast, CastOutcome, Input, Outcome, cast::Takes};
 use crate::diag::{Diagnostic, Result};
-use crate::export;
+use crate::graft;
 use crate::rig::Rig;
 
 /// Compiles each input to a GLB.
@@ -63,11 +63,11 @@ impl Cast<'_> {
 /// The GLB of `rig`, which is to go to `place`.
 pub(super) fn glb(rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
     let left_out = &rig.model.carried.left_out;
-    if !left_out.is_empty() {
+    if !left_out.is_empty() && rig.model.carried.kept.is_none() {
         let message = format!("`{}` leaves out some of the model: {}", place.display(), left_out.join(", "));
         warnings.push(Diagnostic::warning(message));
     }
-    export::hybrid_glb(rig)
+    graft::glb(rig, warnings)
 }
 
 /// Where each input's GLB goes.

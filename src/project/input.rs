@@ -7,6 +7,7 @@ use super::{Cast, CastOutcome, Outcome, output};
 use crate::diag::{Diagnostic, Result};
 use crate::import::unique_name;
 use crate::rig::{Profile, Rig};
+use crate::spec::Collisions;
 
 /// A rig `.toml`, a GLB that rigsmith built, or any other model file, with the settings to load it with.
 ///
@@ -23,12 +24,13 @@ pub struct Input {
     mesh: Option<PathBuf>,
     profile: Option<Profile>,
     donor: Option<PathBuf>,
+    collisions: Option<Collisions>,
 }
 
 impl Input {
     /// The file at `path`, as it is.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), presets: Vec::new(), mesh: None, profile: None, donor: None }
+        Self { path: path.into(), presets: Vec::new(), mesh: None, profile: None, donor: None, collisions: None }
     }
 
     /// Adds a preset, by name or path. Later ones override earlier ones.
@@ -60,6 +62,13 @@ impl Input {
         self
     }
 
+    /// Says what to do where the character has a name that the rig has too, in place of what the rig says.
+    #[must_use]
+    pub fn collisions(mut self, collisions: Collisions) -> Self {
+        self.collisions = Some(collisions);
+        self
+    }
+
     /// The file that this names.
     pub fn path(&self) -> &Path {
         &self.path
@@ -75,7 +84,7 @@ impl Input {
     }
 
     pub(super) fn read(&self) -> Result<Loaded> {
-        load(&self.path, &self.presets, self.mesh.as_deref(), self.profile, self.donor.as_deref())
+        load(&self.path, &self.presets, self.mesh.as_deref(), self.profile, self.donor.as_deref(), self.collisions)
     }
 
     /// The files that it names, as far as they can be known of one that does not load.

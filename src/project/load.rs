@@ -7,9 +7,10 @@ use crate::build::{self, Plan, SculptFile};
 use crate::check::RULES;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::flatten::flatten;
+use crate::graft;
 use crate::import;
 use crate::rig::{Profile, Rig};
-use crate::spec::Spec;
+use crate::spec::{Collisions, Spec};
 
 pub(crate) struct Loaded {
     pub rig: Rig,
@@ -24,23 +25,27 @@ pub(crate) fn load(
     mesh: Option<&Path>,
     profile: Option<Profile>,
     donor: Option<&Path>,
+    collisions: Option<Collisions>,
 ) -> Result<Loaded> {
     if has_extension(path, "toml") {
-        return compile(&Spec::from_file(path, presets)?, mesh, profile, donor);
+        return compile(&Spec::from_file(path, presets)?, mesh, profile, donor, collisions);
     }
     if mesh.is_some() {
         let error = Diagnostic::error(format!("`{}` is a model, so it has no mesh to swap", path.display()));
         return Err(error.help("`--mesh` goes with a rig `.toml`").into());
     }
     if !presets.is_empty() || donor.is_some() {
-        return compile(&Spec::from_presets(presets)?, Some(path), profile, donor);
+        return compile(&Spec::from_presets(presets)?, Some(path), profile, donor, collisions);
     }
     let mut imported = import::read(path)?;
     if profile == Some(Profile::Hybrid) && imported.rig.profile() == Profile::Morphs {
         let cause = format!("`{}` is in the `morphs` profile, so it has no jaw or eye bones to give", path.display());
         return Err(Diagnostic::error(cause).help("build the `hybrid` profile from its rig text or its mesh").into());
     }
-    let rig = in_profile(imported.rig, profile, &mut imported.warnings);
+    let rig = match imported.rig.model.carried.kept.is_some() && profile == Some(Profile::Morphs) {
+        true => graft::flattened(imported.rig, collisions.unwrap_or_default(), &mut imported.warnings)?,
+        false => in_profile(imported.rig, profile, &mut imported.warnings),
+    };
     Ok(Loaded { rig, warnings: imported.warnings, files: imported.files })
 }
 
@@ -48,7 +53,13 @@ fn in_profile(rig: Rig, profile: Option<Profile>, warnings: &mut Vec<Diagnostic>
     if profile == Some(Profile::Morphs) { flatten(rig, warnings) } else { rig }
 }
 
-fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>, donor: Option<&Path>) -> Result<Loaded> {
+fn compile(
+    spec: &Spec,
+    mesh: Option<&Path>,
+    profile: Option<Profile>,
+    donor: Option<&Path>,
+    collisions: Option<Collisions>,
+) -> Result<Loaded> {
     let source = match (mesh, &spec.mesh.file) {
         (Some(path), _) => import::read(path),
         (None, Some(path)) => import::read(path).map_err(|error| error.or_at(&path.span)),
@@ -68,11 +79,15 @@ fn compile(spec: &Spec, mesh: Option<&Path>, profile: Option<Profile>, donor: Op
     if source.built {
         let warning = Diagnostic::warning("the mesh is a rig that rigsmith built, and the new rig replaces that one");
         source.warnings.push(warning.help("to change a built rig, edit its TOML and build it again"));
+        source.rig = graft::stripped(source.rig, &mut source.warnings)?;
     }
+    source.rig.model.carried.kept.take_if(|_| spec.graft.is_off);
     source.warnings.extend(adoption.as_ref().map(|adoption| adoption.note.clone()));
     let donor = adoption.as_ref().map(|adoption| &adoption.donor);
     let rig = build::compile(&plan, &source.rig, &sculpts, donor, &mut source.warnings)?;
     let rig = in_profile(rig, profile.or(spec.profile), &mut source.warnings);
+    let collisions = collisions.unwrap_or(spec.graft.collisions);
+    let rig = graft::attach(rig, &source.rig, &spec.graft, collisions, &mut source.warnings)?;
     Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
 }
 

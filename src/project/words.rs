@@ -5,6 +5,7 @@ use std::str::FromStr;
 use super::Profile;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::rig::{Shading, View};
+use crate::spec::Collisions;
 
 fn choose<T: Copy>(kind: &str, word: &str, named: &[(&str, T)]) -> Result<T> {
     let found = named.iter().find(|(name, _)| *name == word).map(|&(_, choice)| choice);
@@ -30,6 +31,14 @@ impl FromStr for Shading {
 }
 
 /// Reads `hybrid` or `morphs`.
+impl FromStr for Collisions {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        choose("setting for collisions", word, &Self::NAMED)
+    }
+}
+
 impl FromStr for Profile {
     type Err = Error;
 

@@ -2,11 +2,11 @@
 //!
 //! These types are stored in built GLBs as they serialise, so their keys are part of the file format.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Caveat, Curve, Flat, Sheet};
+use super::{Caveat, Curve, Flat, Joint, Sheet};
 use crate::diag::Diagnostic;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,18 @@ pub(crate) struct Logic {
     /// Present in the `morphs` profile, and only there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flat: Option<Flat>,
+    /// For a rig on a character: from its file's scene to the head's space. It stands above every root bone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub space: Option<Affine3A>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joints: Vec<Joint>,
+    /// How many of the last controls, and of the last shapes, are the character's own shapes.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub inherited: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// One number that an animator sets. It rests at 0; `min` is 0 or -1, and `max` is 0 or 1.

@@ -3,6 +3,7 @@
 mod caveat;
 mod curve;
 mod face;
+mod joint;
 mod logic;
 mod profile;
 mod sheet;
@@ -14,6 +15,7 @@ use glam::{Affine3A, Quat, Vec3};
 pub(crate) use caveat::Caveat;
 pub(crate) use curve::Curve;
 pub(crate) use face::*;
+pub(crate) use joint::{Binding, Joint};
 pub(crate) use logic::*;
 pub use profile::Profile;
 pub(crate) use profile::{Flat, Glance};

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Face, Logic, Rig};
+use super::{Binding, Face, Logic, Rig};
 
-/// Raise this when a reader of the old version would misread the new.
-const VERSION: u64 = 1;
+/// Raise this when a reader of the old version would misread the new. A file has the lowest that reads it right.
+const VERSION: u64 = 2;
 /// Beyond any model that we read. It bounds what a posed OBJ allocates.
 const MOST_SOURCE_VERTICES: usize = 1 << 24;
 
@@ -19,6 +19,9 @@ pub(crate) struct Stored {
     logic: Logic,
     face: Option<Face>,
     source: Origin,
+    /// Present if the rig is in its source's own document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub graft: Option<Binding>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,7 +41,8 @@ impl Stored {
         let model = &rig.model;
         let runs = model.source_vertex.chunk_by(|&a, &b| a + 1 == b);
         Self {
-            version: VERSION,
+            // A reader of version 1 would answer a gaze by turning the whole head of a flat rig.
+            version: if rig.logic.flat.is_some() { 2 } else { 1 },
             profile: profile.into(),
             fingerprint: fingerprint(rig),
             logic: rig.logic.clone(),
@@ -48,16 +52,27 @@ impl Stored {
                 vertex_runs: runs.map(|run| (run[0], run.len() as u32)).collect(),
                 names: model.pieces.iter().map(|piece| piece.names.clone()).collect(),
             },
+            graft: None,
         }
+    }
+
+    pub fn bound_by(self, binding: Binding) -> Self {
+        Self { version: 2, graft: Some(binding), ..self }
+    }
+
+    pub fn space(&self) -> Option<glam::Affine3A> {
+        self.logic.space
     }
 
     /// Our data in a document's `extras`, if there is any.
     pub fn find(extras: &Value) -> Result<Option<Self>, String> {
         let Some(data) = extras.get(Self::KEY) else { return Ok(None) };
         match data["version"].as_u64() {
-            Some(VERSION) => Self::deserialize(data).map(Some).map_err(|e| format!("its rig logic is damaged: {e}")),
+            Some(1..=VERSION) => {
+                Self::deserialize(data).map(Some).map_err(|e| format!("its rig logic is damaged: {e}"))
+            }
             Some(newer) if newer > VERSION => Err(format!(
-                "its rig logic is version {newer}, and this rigsmith reads only version {VERSION}; upgrade rigsmith"
+                "its rig logic is version {newer}, and this rigsmith reads only up to version {VERSION}; upgrade rigsmith"
             )),
             _ => Err("its rig logic is damaged: it has no version".into()),
         }

@@ -60,6 +60,11 @@ impl Rig {
             signal(motion.signal)?;
             ensure(motion.turn.is_finite() && motion.shift.is_finite(), || "a motion is not finite".into())?;
         }
+        for joint in &logic.joints {
+            within("bone", joint.bone, self.bones.len())?;
+            ensure(joint.axes.is_normalized() && joint.pivot.is_finite(), || "a joint has no proper axes".into())?;
+        }
+        ensure(logic.space.is_none_or(|space| space.inverse().is_finite()), || "its space is flat".into())?;
         for shape in &logic.shapes {
             let sound = signal(shape.signal).and_then(|()| validate_pose(logic, &shape.on));
             sound.map_err(|cause| format!("shape `{}`: {cause}", shape.name))?;

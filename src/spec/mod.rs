@@ -7,6 +7,7 @@ mod bones;
 mod controls;
 mod correctives;
 mod donor;
+mod graft;
 mod head;
 mod layers;
 mod library;
@@ -26,6 +27,8 @@ pub(crate) use bones::*;
 pub(crate) use controls::*;
 pub(crate) use correctives::*;
 pub(crate) use donor::*;
+pub use graft::Collisions;
+pub(crate) use graft::GraftSpec;
 pub(crate) use head::*;
 pub(crate) use poses::*;
 pub(crate) use region::*;
@@ -67,6 +70,7 @@ pub(crate) struct Spec {
     pub profile: Option<Profile>,
     pub donor: Option<Placed<PathBuf>>,
     pub mesh: MeshSpec,
+    pub graft: GraftSpec,
     pub parts: Vec<PartSpec>,
     pub landmarks: Vec<LandmarkSpec>,
     pub bones: BonesSpec,
@@ -119,12 +123,13 @@ impl Spec {
     }
 
     fn from_layers(mut layers: Layers) -> Self {
-        const SECTIONS: [&str; 16] = [
+        const SECTIONS: [&str; 17] = [
             "format",
             "preset",
             "profile",
             "donor",
             "mesh",
+            "graft",
             "parts",
             "landmarks",
             "regions",
@@ -150,6 +155,7 @@ impl Spec {
             profile: root.read("profile", |item| item.choice(&Profile::NAMED)),
             donor: root.read("donor", Item::path),
             mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
+            graft: root.get_or_false("graft").and_then(GraftSpec::read).unwrap_or_default(),
             parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),
             landmarks,
             bones,

@@ -5,6 +5,7 @@ mod commands;
 #[path = "../common/desk.rs"]
 mod desk;
 mod frozen;
+mod graft;
 mod outputs;
 mod samples;
 

@@ -3,6 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Texture } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 /**
@@ -10,7 +11,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
  * @returns {Promise<import("three/addons/loaders/GLTFLoader.js").GLTF>}
  */
 export async function load(path) {
-  const loader = new GLTFLoader();
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
   loader.register((parser) => {
     // The loader fetches buffers as a browser does, so it is handed those that are not in the GLB.
     const loadBuffer = parser.loadBuffer.bind(parser);

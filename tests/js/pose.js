@@ -2,7 +2,7 @@
 // Usage: node pose.js MODEL POSES.json OUT.bin
 
 import { open, readFile } from "node:fs/promises";
-import { AdditiveAnimationBlendMode, AnimationMixer, AnimationUtils, Mesh, SkinnedMesh, Vector3 } from "three";
+import { AdditiveAnimationBlendMode, AnimationMixer, AnimationUtils, Mesh, Object3D, SkinnedMesh, Vector3 } from "three";
 import { load } from "./load.js";
 
 /**
@@ -11,6 +11,9 @@ import { load } from "./load.js";
  * @property {{ name: string, seconds: number }[]} [clips] Blended additively, each held at its time.
  * @property {{ translation: number[], rotation: number[], scale: number[] }[]} [bones] One for each joint.
  * @property {Record<string, number>} [weights] By target name. They are set after the clips.
+ * @property {{ name: string, share: number }} [play] One clip as it is, held at a share of its length.
+ * @property {Record<string, { translation?: number[], rotation: number[] }>} [nodes] By the names in the file.
+ * @property {Record<string, number>} [shapes] As `weights`, for targets that only some meshes have.
  */
 
 const [modelPath, posesPath, outPath] = process.argv.slice(2);
@@ -22,7 +25,10 @@ const poses = JSON.parse(await readFile(posesPath, "utf8"));
 const meshes = [];
 scene.traverse((object) => object instanceof Mesh && meshes.push(object));
 const joints = meshes.find((mesh) => mesh instanceof SkinnedMesh)?.skeleton.bones ?? [];
-const restJoints = joints.map((joint) => joint.clone(false));
+/** @type {import("three").Object3D[]} */
+const objects = [];
+scene.traverse((object) => objects.push(object));
+const restObjects = objects.map((object) => new Object3D().copy(object, false));
 const restWeights = meshes.map((mesh) => [...(mesh.morphTargetInfluences ?? [])]);
 const additive = new Map(animations.map((clip) => [clip.name, AnimationUtils.makeClipAdditive(clip.clone())]));
 
@@ -35,7 +41,12 @@ for (const pose of poses) {
     joints[index].quaternion.fromArray(rotation);
     joints[index].scale.fromArray(scale);
   });
-  Object.entries(pose.weights ?? {}).forEach(([name, weight]) => setWeight(name, weight));
+  if (pose.play) {
+    play(pose.play);
+  }
+  Object.entries(pose.nodes ?? {}).forEach(([name, transform]) => place(name, transform));
+  Object.entries(pose.shapes ?? {}).forEach(([name, weight]) => setWeight(name, weight, meshesWith(name)));
+  Object.entries(pose.weights ?? {}).forEach(([name, weight]) => setWeight(name, weight, meshes));
   scene.updateMatrixWorld(true);
   for (const mesh of meshes) {
     await out.writeFile(new Uint8Array(positions(mesh).buffer));
@@ -44,7 +55,7 @@ for (const pose of poses) {
 await out.close();
 
 function returnToRest() {
-  joints.forEach((joint, index) => joint.copy(restJoints[index], false));
+  objects.forEach((object, index) => Object3D.prototype.copy.call(object, restObjects[index], false));
   meshes.forEach((mesh, index) => mesh.morphTargetInfluences?.splice(0, Infinity, ...restWeights[index]));
 }
 
@@ -63,13 +74,47 @@ function playClips(clips) {
   mixer.update(0);
 }
 
+/** @param {NonNullable<Pose["play"]>} played */
+function play({ name, share }) {
+  const clip = animations.find((clip) => clip.name === name);
+  if (!clip) {
+    throw new Error(`no clip is named ${name}`);
+  }
+  const mixer = new AnimationMixer(scene);
+  mixer.clipAction(clip).play();
+  mixer.update(share * clip.duration);
+}
+
+/**
+ * @param {string} name
+ * @param {NonNullable<Pose["nodes"]>[string]} transform
+ */
+function place(name, { translation, rotation }) {
+  const object = objects.find((object) => object.userData.name === name);
+  if (!object) {
+    throw new Error(`no node is named ${name}`);
+  }
+  object.quaternion.fromArray(rotation);
+  object.position.fromArray(translation ?? object.position.toArray());
+}
+
+/** @param {string} name */
+function meshesWith(name) {
+  const found = meshes.filter((mesh) => mesh.morphTargetDictionary?.[name] !== undefined);
+  if (found.length === 0) {
+    throw new Error(`no mesh has a target named ${name}`);
+  }
+  return found;
+}
+
 /**
  * three.js makes a mesh of each primitive, so a weight is set on them all.
  * @param {string} name
  * @param {number} weight
+ * @param {Mesh[]} owners
  */
-function setWeight(name, weight) {
-  for (const { morphTargetDictionary, morphTargetInfluences } of meshes) {
+function setWeight(name, weight, owners) {
+  for (const { morphTargetDictionary, morphTargetInfluences } of owners) {
     const index = morphTargetDictionary?.[name];
     if (index === undefined || !morphTargetInfluences) {
       throw new Error(`a primitive has no target named ${name}`);

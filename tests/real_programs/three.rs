@@ -18,14 +18,19 @@ pub struct Trial {
     pub expected: Vec<[f32; 3]>,
 }
 
-/// For each trial, how far the worst vertex is from where it is expected, in thousandths of the model's unit.
-pub fn errors_mm(model: &Path, trials: &[Trial]) -> Vec<f64> {
+/// Where three.js puts the vertices in each of the `wanted` poses, as x, y and z.
+pub fn positions(model: &Path, wanted: &[Value]) -> Vec<f64> {
     let folder = TempDir::new().unwrap();
     let [poses, out] = ["poses.json", "positions.bin"].map(|name| folder.path().join(name));
-    fs::write(&poses, json!(trials.iter().map(|trial| &trial.pose).collect::<Vec<_>>()).to_string()).unwrap();
+    fs::write(&poses, json!(wanted).to_string()).unwrap();
     node("pose.js", &[model, &poses, &out]);
     let bytes = fs::read(out).unwrap();
-    let numbers: Vec<f64> = bytes.as_chunks().0.iter().map(|&number| f64::from_ne_bytes(number)).collect();
+    bytes.as_chunks().0.iter().map(|&number| f64::from_ne_bytes(number)).collect()
+}
+
+/// For each trial, how far the worst vertex is from where it is expected, in thousandths of the model's unit.
+pub fn errors_mm(model: &Path, trials: &[Trial]) -> Vec<f64> {
+    let numbers = positions(model, &Vec::from_iter(trials.iter().map(|trial| trial.pose.clone())));
     let count = trials[0].expected.len();
     assert_eq!(numbers.len(), 3 * count * trials.len(), "three.js has another number of vertices");
     assert!(numbers.iter().all(|number| number.is_finite()));

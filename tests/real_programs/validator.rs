@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::support::{Parts, build, data, heads, node, on_disk};
 
-fn faults(glb: &[u8]) -> Vec<String> {
+pub fn faults(glb: &[u8]) -> Vec<String> {
     on_disk(glb, |path| node("validate.js", &[path])).lines().map(String::from).collect()
 }
 

@@ -29,6 +29,8 @@ pub(super) fn left_out(document: &Document, rig: &Rig, animations: usize) -> Vec
         things.push("morphs of tangents, UVs or colours".into());
     }
     let extras = document.nodes.iter().map(|node| &node.extras).chain(document.meshes.iter().map(|mesh| &mesh.extras));
+    let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.extras);
+    let extras = extras.chain(primitives).chain(document.scenes.iter().map(|scene| &scene.extras));
     let mut keys = extras.chain([&document.extras]).filter_map(Value::as_object).flat_map(|object| object.keys());
     if keys.any(|key| key != "targetNames" && key != Stored::KEY) {
         things.push("custom properties in `extras`".into());

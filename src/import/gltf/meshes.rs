@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 
 use super::accessor::Decoder;
 use super::materials;
@@ -13,7 +13,7 @@ use super::skeleton::Skeleton;
 use super::targets::Targets;
 use crate::import::files::Reader;
 use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES};
-use crate::mesh::{Model, Piece, Weld, smooth_normals};
+use crate::mesh::{self, Model, Piece, Placement, Weld, smooth_normals};
 use crate::rig::Influences;
 
 #[derive(Default)]
@@ -21,6 +21,7 @@ pub(super) struct Gathered {
     pub model: Model,
     pub influences: Vec<Influences>,
     pub targets: Targets,
+    pub instances: Vec<mesh::Instance>,
 }
 
 /// A mesh where one node puts it.
@@ -50,11 +51,14 @@ pub(super) fn gather(
         let mesh = item(&document.meshes, index, "mesh")?;
         let weights = document.nodes[node].weights.as_ref().unwrap_or(&mesh.weights);
         let slots = gathered.targets.slots(document, mesh, weights)?;
+        let targets = slots.iter().copied().zip(weights.iter().copied().chain(std::iter::repeat(0.0))).collect();
+        let mut primitives = Vec::new();
         let mut instance = Instance { decoder, tree, skeleton, node, mesh, slots, source_starts: HashMap::new() };
         for (number, primitive) in mesh.primitives.iter().enumerate() {
-            let added = instance.add(primitive, &mut gathered, reader);
-            added.map_err(|cause| format!("mesh {index}, primitive {number}: {cause}"))?;
+            let added = instance.add(number, primitive, &mut gathered, reader);
+            primitives.extend(added.map_err(|cause| format!("mesh {index}, primitive {number}: {cause}"))?);
         }
+        gathered.instances.push(mesh::Instance { node, targets, primitives });
     }
     if gathered.model.triangles.is_empty() {
         return Err("its scene has no triangles".into());
@@ -67,13 +71,19 @@ pub(super) fn gather(
 }
 
 impl Instance<'_> {
-    fn add(&mut self, primitive: &Primitive, gathered: &mut Gathered, reader: &mut Reader) -> Result<(), Cause> {
+    fn add(
+        &mut self,
+        number: usize,
+        primitive: &Primitive,
+        gathered: &mut Gathered,
+        reader: &mut Reader,
+    ) -> Result<Option<Placement>, Cause> {
         let Self { decoder, tree, skeleton, mesh, .. } = *self;
-        let Gathered { model, influences, targets } = gathered;
+        let Gathered { model, influences, targets, .. } = gathered;
         let node = &decoder.document.nodes[self.node];
         let Some(&positions) = primitive.attributes.get("POSITION") else {
             reader.warn("a primitive with no positions is left out");
-            return Ok(());
+            return Ok(None);
         };
         let count = decoder.count(positions)?;
         if count.saturating_add(model.positions.len().max(model.source_count)) > MOST_VERTICES {
@@ -82,7 +92,7 @@ impl Instance<'_> {
         let mut triangles = triangles(decoder, primitive, count)?;
         if triangles.is_empty() {
             reader.warn("points, lines and empty primitives are left out");
-            return Ok(());
+            return Ok(None);
         }
         if model.triangles.len() + triangles.len() > MOST_TRIANGLES {
             return Err(format!("the model has more than {MOST_TRIANGLES} triangles"));
@@ -101,7 +111,10 @@ impl Instance<'_> {
         model.source_vertex.extend(kept.iter().map(|&vertex| source_start as u32 + vertex));
 
         let joints = node.skin.and_then(|skin| skeleton.joints.get(&skin));
-        let (bone, matrix) = if joints.is_some() { (0, Affine3A::IDENTITY) } else { skeleton.attach(tree, self.node) };
+        let (bone, matrix) = match node.skin.filter(|_| joints.is_some()) {
+            Some(skin) => (0, skeleton.to_bind.get(&skin).copied().unwrap_or_default()),
+            None => skeleton.attach(tree, self.node),
+        };
         let vertices = Vertices { decoder, primitive, count, kept: &kept, matrix };
         let first = model.positions.len();
         let piece = vertices.append_to(model)?;
@@ -125,7 +138,7 @@ impl Instance<'_> {
             material: primitive.material,
             ..piece
         });
-        Ok(())
+        Ok(Some(Placement { number, first, vertices: kept, matrix }))
     }
 }
 

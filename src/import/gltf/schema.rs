@@ -34,12 +34,14 @@ pub(super) struct Document {
 pub(super) struct Asset {
     pub version: String,
     pub copyright: Option<String>,
+    pub extras: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Scene {
     pub nodes: Vec<usize>,
+    pub extras: Value,
 }
 
 #[derive(Default, Deserialize)]

@@ -2,24 +2,32 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DAffine3, Vec3};
 
 use super::accessor::Decoder;
 use super::scene::{Tree, affine};
 use super::schema::item;
 use crate::import::plain::root_bone;
 use crate::import::{Cause, unique_name};
-use crate::rig::{Bone, Influences, Transform};
+use crate::rig::{Binding, Bone, Influences, Transform};
 
 /// Engines skin with 256 joints, or a few thousand at most.
 const MOST_BONES: usize = 8192;
 /// glTF lets a vertex's weights miss a sum of one by this much for each that is not zero.
 const WEIGHT_SUM_TOLERANCE: f64 = 2e-7;
 
+/// Two skins that put a joint's vertices within this of each other, in metres and per metre, bind it alike.
+const SAME_BIND: f32 = 2e-6;
+
+#[derive(Default)]
 pub(super) struct Skeleton {
     pub bones: Vec<Bone>,
     /// For each skin in use, the bone of each of its joints.
     pub joints: BTreeMap<usize, Vec<usize>>,
+    /// For each bone, its node, if it has one.
+    pub nodes: Vec<Option<usize>>,
+    /// For each skin whose own bind space is not the rig's, from the one to the other.
+    pub to_bind: BTreeMap<usize, Affine3A>,
     /// For each node, its own bone or that of its nearest ancestor that has one.
     carriers: Vec<Option<usize>>,
     /// For each bone, bind space to the scene at rest.
@@ -29,6 +37,12 @@ pub(super) struct Skeleton {
 impl Skeleton {
     /// The joints of the shown skins with their ancestors, under a root of our own if some mesh hangs from none.
     pub fn new(decoder: &Decoder, tree: &Tree) -> Result<Self, Cause> {
+        Self::bound(decoder, tree, &Binding::default(), None)
+    }
+
+    /// The same, with the bones of `binding` too. With a `space`, each skin's bind space is moved so that the head
+    /// rests there, as a face's anatomy needs. That changes no pose.
+    pub fn bound(decoder: &Decoder, tree: &Tree, binding: &Binding, space: Option<Affine3A>) -> Result<Self, Cause> {
         let document = decoder.document;
         let mesh_nodes = || tree.shown.iter().copied().filter(|&node| document.nodes[node].mesh.is_some());
         let mut skins = BTreeMap::new();
@@ -36,7 +50,7 @@ impl Skeleton {
             skins.insert(skin, joints_of(decoder, skin)?);
         }
         let mut is_bone = vec![false; document.nodes.len()];
-        for &(joint, _) in skins.values().flatten() {
+        for joint in skins.values().flatten().map(|&(joint, _)| joint).chain(binding.bones.iter().copied()) {
             let mut next = Some(joint);
             while let Some(node) = next.filter(|&node| !is_bone[node]) {
                 is_bone[node] = true;
@@ -45,7 +59,8 @@ impl Skeleton {
         }
 
         let carriers = vec![None; document.nodes.len()];
-        let mut skeleton = Self { bones: Vec::new(), joints: BTreeMap::new(), carriers, rest_matrices: Vec::new() };
+        let mut skeleton = Self { carriers, ..Self::default() };
+        let from_space = |matrix: Affine3A| space.map_or(matrix, |space| matrix * space.inverse());
         let mut names = HashSet::new();
         let mut worlds = Vec::new();
         for &node in &tree.order {
@@ -55,7 +70,8 @@ impl Skeleton {
                 let name = name.unwrap_or_else(|| format!("node_{node}"));
                 let inverse_bind = Some(tree.worlds[node].inverse()).filter(Affine3A::is_finite).unwrap_or_default();
                 worlds.push(tree.worlds[node]);
-                Some(skeleton.add(Bone { name, parent, rest: tree.locals[node], inverse_bind }, &mut names)?)
+                let bone = Bone { name, parent, rest: tree.locals[node], inverse_bind: from_space(inverse_bind) };
+                Some(skeleton.add(bone, Some(node), &mut names)?)
             } else {
                 parent
             };
@@ -63,7 +79,8 @@ impl Skeleton {
 
         // A bone has one inverse bind matrix, so a joint that two skins bind differently gets a child for the second.
         let mut bound: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for (skin, joints) in skins {
+        for (skin, mut joints) in skins {
+            skeleton.to_bind.extend(space.map(|space| (skin, rebind(&mut joints, tree, binding.head, space))));
             let mut bones = Vec::new();
             for (node, inverse_bind) in joints {
                 let own = skeleton.carriers[node].unwrap_or_default();
@@ -72,11 +89,19 @@ impl Skeleton {
                     skeleton.bones[own].inverse_bind = inverse_bind;
                     versions.push(own);
                 }
-                bones.push(match versions.iter().find(|&&bone| skeleton.bones[bone].inverse_bind == inverse_bind) {
+                let is_same = |other: Affine3A| match space.map(|space| space * tree.worlds[node]) {
+                    Some(world) => (world * other).abs_diff_eq(world * inverse_bind, SAME_BIND),
+                    None => other == inverse_bind,
+                };
+                bones.push(match versions.iter().find(|&&bone| is_same(skeleton.bones[bone].inverse_bind)) {
                     Some(&bone) => bone,
                     None => {
                         let (name, rest) = (skeleton.bones[own].name.clone(), Transform::at(Vec3::ZERO));
-                        let bone = skeleton.add(Bone { name, parent: Some(own), rest, inverse_bind }, &mut names)?;
+                        let bone = skeleton.add(
+                            Bone { name, parent: Some(own), rest, inverse_bind },
+                            Some(node),
+                            &mut names,
+                        )?;
                         worlds.push(worlds[own]);
                         versions.push(bone);
                         bone
@@ -87,7 +112,8 @@ impl Skeleton {
         }
 
         if mesh_nodes().any(|node| document.nodes[node].skin.is_none() && skeleton.carriers[node].is_none()) {
-            let root = skeleton.add(root_bone(), &mut names)?;
+            let root =
+                skeleton.add(Bone { inverse_bind: from_space(Affine3A::IDENTITY), ..root_bone() }, None, &mut names)?;
             worlds.push(Affine3A::IDENTITY);
             skeleton.carriers.iter_mut().for_each(|carrier| *carrier = carrier.or(Some(root)));
         }
@@ -100,23 +126,26 @@ impl Skeleton {
         let nodes = &decoder.document.nodes;
         let mut carriers = vec![None; nodes.len()];
         let mut bones = Vec::new();
-        for (node, inverse_bind) in joints_of(decoder, 0)? {
+        let listed = joints_of(decoder, 0)?;
+        for &(node, inverse_bind) in &listed {
             let parent = tree.parents[node].and_then(|parent| carriers[parent]);
             carriers[node] = Some(bones.len());
             let name = nodes[node].name.clone().unwrap_or_default();
             bones.push(Bone { name, parent, rest: tree.locals[node], inverse_bind });
         }
         let joints = BTreeMap::from([(0, (0..bones.len()).collect())]);
-        Ok(Self { rest_matrices: vec![Affine3A::IDENTITY; bones.len()], bones, joints, carriers })
+        let (nodes, rest_matrices) = listed.iter().map(|&(node, _)| (Some(node), Affine3A::IDENTITY)).unzip();
+        Ok(Self { bones, joints, nodes, to_bind: BTreeMap::new(), carriers, rest_matrices })
     }
 
-    fn add(&mut self, mut bone: Bone, names: &mut HashSet<String>) -> Result<usize, Cause> {
+    fn add(&mut self, mut bone: Bone, node: Option<usize>, names: &mut HashSet<String>) -> Result<usize, Cause> {
         if self.bones.len() == MOST_BONES {
             return Err(format!("it has more than {MOST_BONES} bones"));
         }
         bone.name = unique_name(&bone.name, |name| names.contains(name));
         names.insert(bone.name.clone());
         self.bones.push(bone);
+        self.nodes.push(node);
         Ok(self.bones.len() - 1)
     }
 
@@ -126,6 +155,17 @@ impl Skeleton {
         let to_bind = Some(self.rest_matrices[bone].inverse()).filter(Affine3A::is_finite).unwrap_or_default();
         (bone, to_bind * tree.worlds[node])
     }
+}
+
+/// Moves a skin's bind space to where the head, or else what is under it, rests in `space`. Returns the move.
+fn rebind(joints: &mut [(usize, Affine3A)], tree: &Tree, head: Option<usize>, space: Affine3A) -> Affine3A {
+    let steps = |node: usize| std::iter::successors(Some(node), |&n| tree.parents[n]).position(|n| Some(n) == head);
+    let nearest = joints.iter().min_by_key(|&&(node, _)| steps(node).unwrap_or(usize::MAX));
+    let moved = nearest.map(|&(node, inverse_bind)| space * tree.worlds[node] * inverse_bind);
+    let to_bind = moved.filter(|moved| moved.inverse().is_finite()).unwrap_or_default();
+    let back: DAffine3 = to_bind.as_daffine3().inverse();
+    joints.iter_mut().for_each(|(_, matrix)| *matrix = (matrix.as_daffine3() * back).as_affine3a());
+    to_bind
 }
 
 /// A skin's joints, as node and inverse bind matrix.

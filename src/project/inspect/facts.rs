@@ -150,7 +150,7 @@ fn bones(rig: &Rig) -> Vec<Bone> {
     let mut bones = Vec::new();
     for (bone, vertices) in rig.bones.iter().zip(counts) {
         let world: glam::Affine3A =
-            bone.parent.map_or(bone.rest.matrix(), |parent| worlds[parent] * bone.rest.matrix());
+            bone.parent.map_or(rig.logic.space.unwrap_or_default(), |parent| worlds[parent]) * bone.rest.matrix();
         worlds.push(world);
         let parent = bone.parent.map(|parent| rig.bones[parent].name.clone());
         bones.push(Bone { name: bone.name.clone(), parent, position: world.translation.into(), vertices });

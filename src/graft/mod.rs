@@ -1,0 +1,104 @@
+//! Puts a face rig onto a character that has a skeleton, shapes, clips or extensions of its own, and loses none of them.
+//!
+//! ```text
+//! seats (which joints) -> skins (new joints, and their weights) -> read back as the body
+//!     -> names -> logic (in the body's bones) -> fit (what its weights cannot give) -> targets and clips -> read back
+//! ```
+//!
+//! The result is read from the document that `build` writes, so a rig text and its GLB are the same rig.
+
+mod fit;
+mod joints;
+mod logic;
+mod names;
+mod seats;
+mod skins;
+mod strip;
+mod targets;
+mod weights;
+mod write;
+
+pub(crate) use strip::stripped;
+
+use crate::diag::{Diagnostic, Error, Result};
+use crate::export::{self, Rewrite};
+use crate::flatten::flatten;
+use crate::import;
+use crate::mesh::Kept;
+use crate::rig::{Binding, Flat, Rig};
+use crate::spec::{Collisions, GraftSpec};
+use names::Names;
+use seats::Seats;
+
+/// `face` on the character that it was compiled from. If that is only a model, it is `face` as it stands.
+pub(crate) fn attach(
+    face: Rig,
+    source: &Rig,
+    spec: &GraftSpec,
+    collisions: Collisions,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Rig> {
+    let Some(kept) = source.model.carried.kept.as_deref() else {
+        warnings.extend(seats::unused(spec));
+        return Ok(face);
+    };
+    let space = face.model.carried.from_file;
+    let seats = Seats::find(&face, source, kept, spec)?;
+    let mut names = Names::new(collisions);
+    let mut rewrite = Rewrite::new(kept, &source.model).map_err(failure)?;
+    let mut binding = binding_of(source, kept);
+    let joints = joints::add(&mut rewrite, &face, &seats, &mut names, &mut binding);
+    warnings.extend(skins::bind(&mut rewrite, &face, &seats, &joints, &mut binding).map_err(failure)?);
+    let document = rewrite.finish().map_err(failure)?;
+    let mut rig = import::reread(document, Some((&binding, space)), source).map_err(failure)?;
+
+    let bones = logic::bones(&rig, &joints, seats.skull);
+    let written = logic::merge(&mut rig, &face, &bones, &mut names);
+    let written = [written, fit::mend(&mut rig, &face, &bones)].concat();
+    let rig = write::finish(&rig, &written, binding, &mut names).map_err(failure)?;
+    warnings.extend(names.report());
+    Ok(rig)
+}
+
+/// A character, with or without a face rig, in the `morphs` profile.
+pub(crate) fn flattened(rig: Rig, collisions: Collisions, warnings: &mut Vec<Diagnostic>) -> Result<Rig> {
+    if rig.logic.flat.is_some() {
+        return Ok(rig);
+    }
+    let face = rig.logic.space.is_some().then(|| flatten(strip::face_of(&rig), warnings));
+    let mut character = stripped(rig, warnings)?;
+    let Some(face) = face else {
+        // Its own shapes are targets already.
+        character.logic.flat = Some(Flat::default());
+        return Ok(character);
+    };
+    attach(face, &character, &GraftSpec::default(), collisions, warnings)
+}
+
+/// The GLB of a rig, in its source's own document if that was kept.
+pub(crate) fn glb(rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+    let Some(kept) = rig.model.carried.kept.as_deref() else { return export::hybrid_glb(rig) };
+    if kept.added.is_some() {
+        return export::frame(Rewrite::new(kept, &rig.model).and_then(Rewrite::finish).map_err(failure)?);
+    }
+    let mut names = Names::new(Collisions::Keep);
+    let rig = write::finish(rig, &[], binding_of(rig, kept), &mut names).map_err(failure)?;
+    warnings.extend(names.report());
+    glb(&rig, warnings)
+}
+
+/// How a character that has no face rig is numbered.
+fn binding_of(rig: &Rig, kept: &Kept) -> Binding {
+    let meshes = kept.instances.iter().map(|instance| instance.node).collect();
+    Binding { meshes, targets: rig.targets().map(String::from).collect(), ..Binding::default() }
+}
+
+/// The document of a rig that is known to have one.
+fn kept_of(rig: &Rig) -> Result<&Kept, String> {
+    rig.model.carried.kept.as_deref().ok_or_else(|| "its document was not kept".into())
+}
+
+fn failure(cause: String) -> Error {
+    let error = Diagnostic::error(format!("cannot write a rig into the character's own file: {cause}"));
+    error.help("mend the file, or write `graft = false` at the top of a rig to build the face alone").into()
+}
