@@ -19,6 +19,8 @@ pub(crate) struct ControlSpec {
     pub curve: Curve,
     /// It is left out where an axis of a box has its name.
     pub optional: bool,
+    /// The controls of one blend are scaled down together where they add up to more than 1.
+    pub blend: Option<Name>,
 }
 
 /// The shapes and bone motions that each end of an axis drives, with a gain each.
@@ -38,11 +40,13 @@ impl ControlSpec {
             across: false,
             curve: Curve::ramp(0.0, 1.0),
             optional: false,
+            blend: None,
         };
-        let Some(table) = item.table(&["slider", "two_way", "box", "split", "curve", "optional"]) else {
+        let Some(table) = item.table(&["slider", "two_way", "box", "split", "curve", "optional", "blend"]) else {
             return control;
         };
         control.split = table.read("split", by_sides).unwrap_or(false);
+        control.blend = table.read("blend", Item::name);
         control.optional = table.read("optional", Item::flag).unwrap_or(false);
         control.curve = table.read("curve", response).unwrap_or(control.curve);
         match table.one_of(&["slider", "two_way", "box"]) {
@@ -123,15 +127,18 @@ pub(crate) struct LimitSpec {
     pub by: Name,
     /// How much of the control is gone when `by` is at 1. `None` holds it at or under `by` instead.
     pub fade: Option<f32>,
+    /// It is left out of a rig that lacks either control.
+    pub optional: bool,
 }
 
 impl LimitSpec {
     pub(super) fn read_all(item: Item<'_>) -> Vec<Self> {
-        let Some(table) = item.table(&["at_most", "faded_by"]) else { return Vec::new() };
+        let Some(table) = item.table(&["at_most", "faded_by", "optional"]) else { return Vec::new() };
         if table.get("at_most").or(table.get("faded_by")).is_none() {
             table.lacks::<()>("`at_most` or `faded_by`", "at_most = \"jawOpen\"");
         }
-        let limit = |by, fade| Self { control: item.key_name(), by, fade };
+        let optional = table.read("optional", Item::flag).unwrap_or(false);
+        let limit = |by, fade| Self { control: item.key_name(), by, fade, optional };
         let at_most = table.read("at_most", Item::not_empty).map(Item::names).unwrap_or_default();
         let mut limits: Vec<Self> = at_most.into_iter().map(|by| limit(by, None)).collect();
         if let Some(fades) = table.get("faded_by") {

@@ -12,10 +12,11 @@ use crate::diag::{Diagnostic, Result, Source, suggest};
 const FORMAT: usize = 1;
 
 /// Name, version and text. For each name, the newest version comes last.
-const BUILT_IN: [(&str, u32, &str); 3] = [
+const BUILT_IN: [(&str, u32, &str); 4] = [
     ("face", 1, include_str!("../../presets/face.toml")),
     ("osipa", 1, include_str!("../../presets/osipa.toml")),
     ("arkit", 1, include_str!("../../presets/arkit.toml")),
+    ("visemes", 1, include_str!("../../presets/visemes.toml")),
 ];
 
 /// Far more than any studio's stack of presets, and few enough that a runaway one stops at once.

@@ -69,6 +69,8 @@ impl fmt::Display for Name {
 pub(crate) struct Spec {
     pub profile: Option<Profile>,
     pub donor: Option<Placed<PathBuf>>,
+    /// Whether what several controls drive stops at its full travel.
+    pub caps_sums: bool,
     pub mesh: MeshSpec,
     pub graft: GraftSpec,
     pub parts: Vec<PartSpec>,
@@ -123,11 +125,13 @@ impl Spec {
     }
 
     fn from_layers(mut layers: Layers) -> Self {
-        const SECTIONS: [&str; 17] = [
+        const SECTIONS: [&str; 19] = [
             "format",
             "preset",
+            "library",
             "profile",
             "donor",
+            "sums",
             "mesh",
             "graft",
             "parts",
@@ -154,6 +158,7 @@ impl Spec {
         Self {
             profile: root.read("profile", |item| item.choice(&Profile::NAMED)),
             donor: root.read("donor", Item::path),
+            caps_sums: root.read("sums", |item| item.choice(&[("free", false), ("capped", true)])).unwrap_or(false),
             mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
             graft: root.get_or_false("graft").and_then(GraftSpec::read).unwrap_or_default(),
             parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),

@@ -31,12 +31,36 @@ pub(crate) enum Step {
     ClearTeeth,
     /// Lifts the lids where they have come too near the eyeballs.
     ClearEyes,
+    /// Puts the lower lip on the edge of the upper teeth, wherever the two are.
+    Bite,
+    /// Takes the tip of the tongue to an `offset` from somewhere.
+    Tongue { to: Reach, offset: Vec3 },
     /// Evens out what the steps before have done.
     Relax { region: Region, over: f32 },
 }
 
-const KINDS: [&str; 11] =
-    ["move", "puff", "lids", "close_lids", "roll", "pucker", "seal", "part_lips", "clear_teeth", "clear_eyes", "relax"];
+/// What a tongue reaches for: the middle of the gap between the lips, or the edge of the upper teeth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reach {
+    Lips,
+    Teeth,
+}
+
+const KINDS: [&str; 13] = [
+    "move",
+    "puff",
+    "lids",
+    "close_lids",
+    "roll",
+    "pucker",
+    "seal",
+    "part_lips",
+    "clear_teeth",
+    "clear_eyes",
+    "relax",
+    "bite",
+    "tongue",
+];
 
 impl Step {
     pub(super) fn read_all(item: Item<'_>) -> Vec<Placed<Self>> {
@@ -92,6 +116,13 @@ impl Step {
             }
             "seal" => Self::Seal { upper: number(item.table(&["upper"])?, "upper", 0.0..=1.0, 0.3) },
             "part_lips" => Self::PartLips { upper: number(item.table(&["upper"])?, "upper", 0.0..=1.0, 0.5) },
+            "bite" => item.table(&[]).map(|_| Self::Bite)?,
+            "tongue" => {
+                let table = item.table(&["to", "offset"])?;
+                let offset = table.read("offset", Item::lengths).unwrap_or_default();
+                let to = table.need("to", "\"lips\"")?.choice(&[("lips", Reach::Lips), ("teeth", Reach::Teeth)])?;
+                Self::Tongue { to, offset }
+            }
             "clear_eyes" => item.table(&[]).map(|_| Self::ClearEyes)?,
             _ if matches!(item.value(), Value::Table(keys) if keys.is_empty()) => Self::ClearTeeth,
             _ => return item.fail("`clear_teeth` takes no settings", "write `clear_teeth = {}`"),

@@ -1,9 +1,11 @@
 //! Turns `[controls]` into control values and the signals of the channels that they drive.
 
+use indexmap::IndexMap;
+
 use super::channels::Drive;
 use super::{Owner, Plan};
 use crate::diag::Diagnostic;
-use crate::rig::{Control, ControlBox, Curve, Signal, Term};
+use crate::rig::{Control, ControlBox, Curve, Signal};
 use crate::spec::{ControlSpec, Name, Recipe, Side};
 
 /// The controls that a face gets where no control of the rig drives these motions: name, plus end, minus end.
@@ -23,9 +25,13 @@ impl Plan<'_> {
         let spec = self.spec;
         let axes = || spec.controls.iter().flat_map(|control| &control.axes).filter_map(|axis| axis.name.as_ref());
         let gives_way = |control: &ControlSpec| control.optional && axes().any(|axis| **axis == *control.name);
+        let mut blends: IndexMap<&str, Vec<usize>> = IndexMap::new();
         for control in spec.controls.iter().filter(|control| !gives_way(control)) {
             let sides = if control.split { Side::BOTH.map(Some).into() } else { vec![None] };
             let added: Vec<Vec<usize>> = sides.into_iter().map(|side| self.plan_control(control, side)).collect();
+            if let Some(blend) = &control.blend {
+                blends.entry(blend).or_default().extend(added.concat());
+            }
             if let [left, right] = &added[..] {
                 for (axis, (&left, &right)) in left.iter().zip(right).enumerate() {
                     let name = axis_name(control, axis, "");
@@ -37,7 +43,7 @@ impl Plan<'_> {
         self.add_face_controls();
         self.add_sliders();
         self.logic.signals.extend((0..self.logic.controls.len()).map(Signal::Control));
-        (0..self.channels.len()).for_each(|channel| self.wire(channel));
+        self.wire_channels(&blends.into_values().collect::<Vec<_>>());
     }
 
     /// Adds the control's axes for one side, and gives their indices.
@@ -177,27 +183,6 @@ impl Plan<'_> {
 
     fn drive_plainly(&mut self, channel: usize, control: usize, sign: f32) {
         self.channels[channel].drives.push(Drive { control, curve: Curve::ramp(0.0, sign), fade: None, is_own: false });
-    }
-
-    fn wire(&mut self, channel: usize) {
-        let drives = self.channels[channel].drives.iter();
-        let drives: Vec<_> = drives.map(|drive| (drive.control, drive.curve.clone(), drive.fade.clone())).collect();
-        let mut terms = Vec::new();
-        for (signal, curve, fade) in drives {
-            let term = Term { signal, curve };
-            terms.push(match fade {
-                Some((signal, curve)) => {
-                    let signal = self.signal(Signal::Product(vec![term, Term { signal, curve }]));
-                    Term { signal, curve: Curve::default() }
-                }
-                None => term,
-            });
-        }
-        // Never shared with a channel that is driven alike: a sheet holds one shape's signal at 1 by itself.
-        if !terms.is_empty() {
-            self.logic.signals.push(Signal::Sum(terms));
-            self.channels[channel].signal = Some(self.logic.signals.len() - 1);
-        }
     }
 }
 

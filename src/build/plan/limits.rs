@@ -10,6 +10,9 @@ impl Plan<'_> {
         let mut limits = Vec::new();
         let mut needs = vec![Vec::new(); self.logic.controls.len()];
         for spec in &self.spec.limits {
+            if spec.optional && [&spec.control, &spec.by].iter().any(|name| self.logic.controls_named(name).is_err()) {
+                continue;
+            }
             let (controls, limiters) = (self.controls_named(&spec.control), self.controls_named(&spec.by));
             for (control, by) in controls.iter().flat_map(|&control| limiters.iter().map(move |&by| (control, by))) {
                 // Where both have sides, each side limits its own.

@@ -14,6 +14,7 @@ mod order;
 mod poses;
 mod shapes;
 mod stages;
+mod wiring;
 
 pub(super) use bones::{EYES, HEAD, JAW, Mover, SLIDE};
 pub(super) use correctives::{CorrectivePlan, KeyPlan};

@@ -1,9 +1,11 @@
 //! Carries out the steps of a recipe on a posed head.
 
+mod bite;
 mod clear;
 mod lids;
 mod lips;
 mod moves;
+mod tongue;
 
 use glam::{Quat, Vec3};
 
@@ -52,6 +54,8 @@ pub(super) fn apply(
             }
             (&Step::Seal { upper }, Some(face)) => clay.seal(&face.mouth, upper, contact),
             (&Step::PartLips { upper }, Some(face)) => clay.part_lips(&face.mouth, upper),
+            (Step::Bite, Some(face)) => clay.bite(&face.mouth, contact),
+            (&Step::Tongue { to, offset }, Some(face)) => clay.tongue(&face.mouth, to, offset, t),
             (Step::ClearTeeth, Some(face)) => clay.clear_teeth(&face.mouth),
             (Step::ClearEyes, Some(face)) => clay.on_open_lids(face, |clay| clay.clear_eyes(face)),
             // The plan lets no such step through without a face.
