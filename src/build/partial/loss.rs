@@ -13,7 +13,7 @@ use crate::build::plan::Channel;
 use crate::build::regions::distance_to_line;
 use crate::numeric::fall;
 use crate::rig::Role;
-use crate::spec::{Base, Half, Region, ShapeSpec, Side, Step};
+use crate::spec::{Base, Half, Reach, Region, ShapeSpec, Side, Step};
 
 /// The height of an open eye, and the radius that a lip rolls on, of an average adult.
 const EYE_OPENING: f32 = 0.16;
@@ -118,6 +118,10 @@ impl Loss {
                 }
                 Step::Seal { .. } if spec.on.is_some() || spec.recipe.steps.len() == 1 => {
                     self.add(WHOLE_POINT, parting)
+                }
+                // Behind the lips it only adds to a shape.
+                Step::Tongue { to: Reach::Lips, .. } => {
+                    self.add(WHOLE_POINT, parting.or((!head.has(Role::Tongue)).then_some(Lack::Tongue)));
                 }
                 // The others only mend what these have done.
                 _ => {}

@@ -42,6 +42,7 @@ pub(super) fn apply(
             (Step::Puff { region, by }, _) => clay.puff(region, by * t),
             (Step::Relax { region, over }, _) => clay.relax(region, *over).map_err(|error| error.or_at(&step.span))?,
             (Step::Roll { .. } | Step::Seal { .. } | Step::PartLips { .. }, Some(face)) if face.mouth.is_sealed() => {}
+            (Step::Bite | Step::Tongue { .. }, Some(face)) if face.mouth.is_sealed() => {}
             (&Step::Lids { upper, lower, sideways }, Some(face)) => {
                 clay.on_open_lids(face, |clay| clay.turn_lids(face, [upper * t, lower * t], sideways * t))
             }

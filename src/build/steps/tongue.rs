@@ -5,7 +5,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Clay;
-use crate::anatomy::{Lips, Opening};
+use crate::anatomy::Opening;
 use crate::mesh::Surface;
 use crate::numeric::{fall, smoothstep};
 use crate::rig::Role;
@@ -90,10 +90,11 @@ impl Clay<'_> {
             middle: upper.with_y(upper.y.midpoint(lower.y)),
             height: upper.y - lower.y,
         };
-        let sections = Lips::new(&self.bench.head.skin, mouth).sections(&self.now);
-        let (middle, edges) = (&sections[sections.len() / 2], mouth.edges(&self.now));
-        let lips = [0, 1].map(|half| (edges.at(half, 0.0), middle.tip(half)));
-        let lips = lips.map(|(edge, tip)| edge.with_y(tip.unwrap_or(edge.y)));
+        let edges = mouth.edges(&self.now);
+        let lips = [(0, f32::min as fn(f32, f32) -> f32), (1, f32::max)].map(|(half, nearer)| {
+            let edge = edges.at(half, 0.0);
+            edge.with_y(self.lip_outline(mouth, half).iter().flatten().map(|at| at.y).fold(edge.y, nearer))
+        });
         let teeth = [(Role::TeethUpper, lips[0]), (Role::TeethLower, lips[1])]
             .map(|(row, lip)| self.incisal_edge(mouth, row).unwrap_or(lip.with_z(lip.z.midpoint(tip.z))));
         (between(lips), between(teeth))
