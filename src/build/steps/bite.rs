@@ -21,6 +21,9 @@ impl Clay<'_> {
     pub(super) fn bite(&mut self, mouth: &Opening, amount: f32) {
         /// The teeth press into the lip by this much, about 0.2 mm.
         const PRESSED: f32 = 0.01;
+        /// Along the skin: how much of the lip moves whole, and where its pull ends, short of the chin.
+        const WHOLE: f32 = 0.4;
+        const REACH: f32 = 1.6;
         /// A lip does not go quite as far as its edge is taken, so it is measured again.
         const ROUNDS: usize = 3;
 
@@ -31,7 +34,7 @@ impl Clay<'_> {
             let by = Vec3::new(0.0, edge.y + PRESSED * mouth.half_width - seat.y, edge.z - seat.x);
             let share = |across: f32| fall(0.25, 1.5, across.abs()) * (1.0 - across.powi(6));
             let travel = Profile::from_fn(|half, station| [Vec3::ZERO, by * share(Profile::across(station))][half]);
-            self.move_lips(mouth, &travel, 0.1);
+            self.displace(|point, _| mouth.spread(&travel, point, |_, at| fall(WHOLE, REACH, at)));
         }
         self.now.iter_mut().zip(before).for_each(|(now, before)| *now = before.lerp(*now, amount));
     }

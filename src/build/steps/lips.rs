@@ -122,7 +122,7 @@ impl Clay<'_> {
     }
 
     /// Moves the lips' edges, and the face with them. `blur` evens out the travel along the edge.
-    pub(super) fn move_lips(&mut self, mouth: &Opening, travel: &Profile, blur: f32) {
+    fn move_lips(&mut self, mouth: &Opening, travel: &Profile, blur: f32) {
         let travel = travel.evened(blur);
         self.displace(|point, _| mouth.spread(&travel, point, |half, at| fall(BODY[half], REACH[half], at)));
     }

@@ -23,6 +23,9 @@ const WIDTH: f32 = 0.62;
 const THICKNESS: [f32; 2] = [0.08, 0.22];
 /// It narrows to fit over this length behind the teeth.
 const FUNNEL: f32 = 1.0;
+/// Its top passes this far over the lower teeth, and is back on its path this far past them.
+const COVER: f32 = 0.16;
+const HUMP: f32 = 0.5;
 
 /// The gap between the lips, or between the rows of teeth.
 struct Gate {
@@ -48,13 +51,17 @@ impl Clay<'_> {
         let border: Vec<u32> = joined.flatten().copied().filter(|&point| tongue.has(point as usize)).collect();
         let from_border = tongue.distances(&border, |_| 1.0);
         let slope = self.slope(&tongue, tip, size);
+        let root = tongue.used().map(|point| (tip.z - self.now[point].z) / size).fold(f32::EPSILON, f32::max).min(ROOT);
+        // The lower teeth are hidden in the tongue while the jaw is shut, and must not stand out of it when it opens.
+        let hump = (teeth.middle.y - 0.5 * teeth.height + COVER * size - gate.middle.y - section.y).max(0.0);
         for point in tongue.used() {
             let at = self.now[point];
             let (back, free) = ((tip.z - at.z) / size, smoothstep(0.0, TETHER * size, from_border[point]));
-            let mut moved = at + travel.with_y(0.0) * smoothstep(ROOT, BLADE, back) * free;
+            let mut moved = at + travel.with_y(0.0) * smoothstep(root, BLADE.min(0.5 * root), back) * free;
             if out > 0.0 {
                 let bend = ((moved.z - gate.middle.z).max(0.0) / out).powi(2);
-                let path = gate.middle.xy().lerp(target.xy(), bend);
+                let path = gate.middle.xy().lerp(target.xy(), bend)
+                    + Vec2::Y * hump * fall(0.0, HUMP, (moved.z - teeth.middle.z) / size);
                 let across = (at.xy() - tip.xy() - Vec2::Y * slope * back * size) / section;
                 let fitted = path + across.normalize_or_zero() * across.length().tanh() * section;
                 let near = smoothstep(teeth.middle.z - FUNNEL * size, teeth.middle.z, moved.z);
