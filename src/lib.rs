@@ -42,8 +42,8 @@ pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
 pub use eval::{BoneTransform, Evaluator, Frame};
 pub use project::{
-    Cast, CastOutcome, CheckOptions, Input, Outcome, PoseOptions, Profile, Progress, ReportFormat, SheetOptions,
-    Summary, Verdict, build, check, demo, inspect, pose, sheet,
+    Cast, CastOutcome, CheckOptions, Draft, InitOptions, Input, Outcome, PoseOptions, Profile, Progress, ReportFormat,
+    SheetOptions, Summary, Verdict, build, check, demo, init, inspect, pose, sheet,
 };
 pub use rig::{Rig, Shading, View};
 pub use spec::Collisions;

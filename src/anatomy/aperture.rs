@@ -54,20 +54,25 @@ impl Head {
     pub(super) fn find_opening(&self, aperture: Aperture, eyes: &[Eyeball; 2]) -> Result<Opening> {
         /// In half-widths: lids nearer together than this, about 1.5 mm, are shut.
         const SHUT: f32 = 0.1;
+        /// In eye spacings: however narrow a mouth is, a shallower hollow is only a dent.
+        const DENT: f32 = 0.2;
 
         let guide = aperture.guide(&self.landmarks).ok_or_else(|| Error::new(rim::WRONG_ORDER))?;
         // Teeth or an eyeball make a shallower hollow count, since they are there to be seen in it.
         let (margin, depth) = match aperture {
-            Aperture::Mouth => (0.4, if self.has(Role::TeethUpper) || self.has(Role::TeethLower) { 0.3 } else { DEEP }),
+            Aperture::Mouth if self.has(Role::TeethUpper) || self.has(Role::TeethLower) => (0.4, 0.3),
+            Aperture::Mouth => (0.4, DEEP.max(DENT * self.spacing / guide.half_width)),
             Aperture::Eye(side) => (0.15, if self.has(Role::EYES[side]) { 0.15 } else { DEEP }),
         };
         self.check_near_skin(aperture, &guide)?;
         let sealed = |seal| Opening::sealed(&self.skin, &guide, seal).ok_or_else(|| rim::unparted(aperture).into());
         let way_in = WayIn::new(&self.skin, &guide, margin);
         let has_way_in = way_in.is_deeper_than(depth);
+        // A socket that cannot be seen into lies behind shut lids, wherever their landmarks are.
+        let looks_shut = guide.gap() < SHUT || (has_way_in && way_in.gap <= depth);
         let traced = match aperture {
             // Lids that were misplaced together on an eye that is plainly open are a mistake, which tracing tells.
-            Aperture::Eye(side) if guide.gap() < SHUT && !(has_way_in && self.is_wide_open(side, &guide)) => {
+            Aperture::Eye(side) if looks_shut && !(has_way_in && self.is_wide_open(side, &guide)) => {
                 return sealed(Seal::Shut);
             }
             _ if !has_way_in => return sealed(Seal::Joined),
@@ -80,9 +85,9 @@ impl Head {
         }
     }
 
-    /// Whether the eyeball shows a little above or below the guide.
+    /// Whether the eyeball shows along the guide, or a little above or below it.
     fn is_wide_open(&self, side: usize, guide: &Guide) -> bool {
-        const OFF: [f32; 2] = [0.2, -0.2];
+        const OFF: [f32; 3] = [0.0, 0.2, -0.2];
 
         let ball = self.triangles(|role| role == Role::EYES[side]);
         OFF.iter().any(|&off| {

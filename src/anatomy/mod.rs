@@ -146,6 +146,11 @@ impl Features {
     }
 }
 
+pub(crate) fn is_basic_landmark(name: &str) -> bool {
+    let is_of = |pair: &&str| name == *pair || (0..2).any(|side| name == sided(pair, side));
+    SINGLE_LANDMARKS.contains(&name) || PAIRED_LANDMARKS.iter().any(is_of)
+}
+
 /// The name of the left (0) or right (1) one of a pair of landmarks.
 fn sided(pair: &str, side: usize) -> String {
     format!("{pair}_{}", ["left", "right"][side])

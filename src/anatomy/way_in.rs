@@ -13,7 +13,7 @@ use crate::mesh::{Nearest, Surface};
 /// Lengths are in half-widths of the opening.
 pub(super) struct WayIn {
     /// How deep one sees along most of the middle.
-    gap: f32,
+    pub gap: f32,
     /// The ends of the open edges of a slit, if there is one.
     slit: Vec<u32>,
     /// Each triangle that lies behind the arcs and is joined to them out of sight, with how far behind.

@@ -36,6 +36,7 @@ fn no_face(plan: &Plan<'_>, clues: &Clues) -> Diagnostic {
     } else {
         error.help("there is no skin round the eyes that the rig states; check them, or state all nine landmarks")
     };
+    let error = error.help("`rigsmith init MODEL` writes the lines to fill in, and a picture with rulers");
     let axes = [&plan.spec.mesh.up, &plan.spec.mesh.forward].into_iter().flatten().next();
     axes.into_iter().fold(error, |error, axis| error.at(&axis.span).help("or this axis may be wrong"))
 }

@@ -15,6 +15,7 @@ mod mirror;
 mod partial;
 mod parts;
 mod plan;
+mod proportions;
 mod recipe;
 mod regions;
 mod sculpt;
@@ -22,6 +23,7 @@ mod shapes;
 mod skeleton;
 mod splits;
 mod steps;
+mod survey;
 mod tweaks;
 mod weights;
 
@@ -31,10 +33,10 @@ use std::path::PathBuf;
 pub(crate) use donor::{Donor, FACE};
 pub(crate) use plan::Plan;
 pub(crate) use sculpt::SculptFile;
+pub(crate) use survey::{Survey, at_rest, survey};
 
 use crate::anatomy::{Head, Opening};
 use crate::diag::{Diagnostic, Error, Result};
-use crate::eval::{Inputs, Posed};
 use crate::mesh::Model;
 use crate::rig::{Eye, Face, Gaze, Parts, Pose, Rig, Rim, Target, Tiles};
 use bench::Bench;
@@ -88,12 +90,11 @@ pub(crate) fn compile(
 
 /// The model as a viewer shows it, without the skin and shapes that it came with.
 fn bare_model(plan: &Plan<'_>, source: &Rig, warnings: &mut Vec<Diagnostic>) -> Model {
-    let mut model = source.model.clone();
     let own_targets: Vec<&str> =
         plan.spec.sculpts().filter(|s| s.file.is_none()).filter_map(|s| Some(s.target.as_ref()?.as_str())).collect();
     let unused = source.targets.iter().filter(|target| !own_targets.contains(&target.name.as_str())).count();
     // A character keeps these when the rig is grafted onto it.
-    let is_lost = model.carried.kept.is_none();
+    let is_lost = source.model.carried.kept.is_none();
     if is_lost && unused > 0 {
         let warning = Diagnostic::warning(format!("{unused} morph targets of the mesh are left out of the rig"));
         warnings.push(warning.help("to keep one, name it in a shape: sculpt = { target = \"NAME\" }"));
@@ -104,11 +105,7 @@ fn bare_model(plan: &Plan<'_>, source: &Rig, warnings: &mut Vec<Diagnostic>) -> 
             source.bones.len()
         )));
     }
-    let rest = Posed::new(source, &Inputs::rest(&source.logic));
-    if rest.positions != model.positions {
-        (model.positions, model.normals) = (rest.positions, rest.normals);
-    }
-    model
+    at_rest(source)
 }
 
 fn face(plan: &Plan<'_>, head: &Head) -> Option<Face> {

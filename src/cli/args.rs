@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 const EXAMPLES: &str = "\
 Examples:
   rigsmith demo
+  rigsmith init head.glb --preset arkit
   rigsmith build demo/ada.toml -o ada.glb
   rigsmith sheet demo/ada.toml --sheet shapes -o shapes.png
   rigsmith check demo/ada.toml
@@ -27,6 +28,8 @@ pub struct Arguments {
 pub enum Command {
     /// Write a sample project, then build, draw and check it
     Demo(Demo),
+    /// Write an editable rig for a model, and a labelled picture of what was found on it
+    Init(Init),
     /// Compile rigs to GLB
     Build(Build),
     /// Draw a labelled grid of expressions
@@ -44,6 +47,21 @@ pub struct Demo {
     /// Where to put it. Files that you have edited there are kept
     #[arg(default_value = "demo", value_name = "DIR")]
     pub folder: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// A model. For a rig file, only the picture is drawn, with the rig's corrections
+    pub model: PathBuf,
+    /// The rig to write; the picture goes beside it [default: the model's name, in this folder]
+    #[arg(short, long, value_name = "RIG.toml")]
+    pub output: Option<PathBuf>,
+    /// The preset that the rig names, by name or path (repeatable) [default: osipa]
+    #[arg(long, value_name = "NAME")]
+    pub preset: Vec<String>,
+    /// Replace a rig or a picture that is there already
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args)]

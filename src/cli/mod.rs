@@ -53,6 +53,12 @@ fn execute(command: Command) -> Result<Reply, Error> {
             let (verdict, code) = (outcome.value.to_string(), exit_code(&outcome.value, false));
             Reply { text: format!("{}\n{verdict}{}", wrote(outcome).text, next_steps(&args.folder)), code }
         }
+        Command::Init(args) => {
+            let mut options = rigsmith::InitOptions::default();
+            (options.output, options.presets, options.force) = (args.output, args.preset, args.force);
+            let outcome = rigsmith::init(args.model, &options)?;
+            Reply { code: if outcome.value.has_face { 0 } else { WRONG_CALL }, ..wrote(outcome) }
+        }
         Command::Build(args) => {
             let inputs = args.loading.inputs(&args.inputs)?;
             wrote_cast(progress::shown(&inputs, |cast| cast.build(args.output))?, &inputs)

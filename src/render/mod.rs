@@ -5,6 +5,7 @@
 //! colours of its `look`. No sum depends on how work is shared out, so any number of threads gives the same bytes.
 
 mod camera;
+mod chart;
 mod color;
 #[cfg(test)]
 mod fixtures;
@@ -35,6 +36,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::eval::Inputs;
 use crate::rig::{Rig, Shading, View};
 use camera::Film;
+pub(crate) use chart::{Chart, Findings, Mark};
 use look::Look;
 use scene::Subject;
 pub(crate) use sheet::{Choice, Menu, Strip};

@@ -80,6 +80,17 @@ impl Parts {
 }
 
 impl Role {
+    pub const ALL: [Self; 9] = [
+        Self::Skin,
+        Self::EyeLeft,
+        Self::EyeRight,
+        Self::TeethUpper,
+        Self::TeethLower,
+        Self::Lining,
+        Self::Tongue,
+        Self::Follower,
+        Self::Rigid,
+    ];
     /// Left, then right.
     pub const EYES: [Self; 2] = [Self::EyeLeft, Self::EyeRight];
 

@@ -13,6 +13,19 @@ use super::{Name, Placed, Side};
 use crate::diag::Span;
 use crate::rig::Role;
 
+pub(crate) const UNITS: [(&str, f32); 5] = [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
+pub(crate) const AXES: [(&str, Vec3); 9] = [
+    ("+x", Vec3::X),
+    ("+y", Vec3::Y),
+    ("+z", Vec3::Z),
+    ("-x", Vec3::NEG_X),
+    ("-y", Vec3::NEG_Y),
+    ("-z", Vec3::NEG_Z),
+    ("x", Vec3::X),
+    ("y", Vec3::Y),
+    ("z", Vec3::Z),
+];
+
 #[derive(Debug, Default)]
 pub(crate) struct MeshSpec {
     pub file: Option<Placed<PathBuf>>,
@@ -23,7 +36,6 @@ pub(crate) struct MeshSpec {
 
 impl MeshSpec {
     pub(super) fn read(item: Item<'_>) -> Option<Self> {
-        const UNITS: [(&str, f32); 5] = [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
         let table = item.table(&["file", "units", "up", "forward"])?;
         Some(Self {
             file: table.read("file", Item::path),
@@ -38,17 +50,6 @@ impl MeshSpec {
 }
 
 fn direction(item: Item<'_>) -> Option<Placed<Vec3>> {
-    const AXES: [(&str, Vec3); 9] = [
-        ("+x", Vec3::X),
-        ("+y", Vec3::Y),
-        ("+z", Vec3::Z),
-        ("-x", Vec3::NEG_X),
-        ("-y", Vec3::NEG_Y),
-        ("-z", Vec3::NEG_Z),
-        ("x", Vec3::X),
-        ("y", Vec3::Y),
-        ("z", Vec3::Z),
-    ];
     let direction = match item.value() {
         Value::List(_) => item.vector()?.try_normalize().or_else(|| {
             item.fail(format!("`{}` has no length", item.key), "give a direction, such as [0, 1, 0] or \"+y\"")

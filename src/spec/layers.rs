@@ -58,8 +58,7 @@ impl Layers {
         if name.contains(['/', '\\']) || name.to_lowercase().ends_with(".toml") {
             return self.add_file(&folder.join(name.replace('\\', "/")), &[]);
         }
-        let pinned = |&(base, version, _): &(&str, u32, &str)| format!("{base}@{version}");
-        let Some(preset) = BUILT_IN.iter().rfind(|preset| preset.0 == name || pinned(preset) == name) else {
+        let Some(preset) = built_in(name) else {
             let error = Diagnostic::error(format!("no built-in preset is named `{name}`"));
             let error = error.help(suggest(name, BUILT_IN.iter().map(pinned)));
             return Err(error.help("a preset of your own is named by its path, which ends in `.toml`").into());
@@ -113,6 +112,19 @@ impl Layers {
         shelf.clear(&mut tree);
         Some(tree)
     }
+}
+
+fn built_in(name: &str) -> Option<&'static (&'static str, u32, &'static str)> {
+    BUILT_IN.iter().rfind(|preset| preset.0 == name || pinned(preset) == name)
+}
+
+fn pinned(&(base, version, _): &(&str, u32, &str)) -> String {
+    format!("{base}@{version}")
+}
+
+/// The name of a built-in preset, with its version.
+pub(crate) fn pinned_preset(name: &str) -> Option<String> {
+    built_in(name).map(pinned)
 }
 
 /// A newer format stops everything: its other keys would only give misleading messages.

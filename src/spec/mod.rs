@@ -12,6 +12,7 @@ mod head;
 mod layers;
 mod library;
 mod poses;
+mod proportions;
 mod read;
 mod region;
 mod shapes;
@@ -30,7 +31,9 @@ pub(crate) use donor::*;
 pub use graft::Collisions;
 pub(crate) use graft::GraftSpec;
 pub(crate) use head::*;
+pub(crate) use layers::pinned_preset;
 pub(crate) use poses::*;
+pub(crate) use proportions::*;
 pub(crate) use region::*;
 pub(crate) use shapes::*;
 pub(crate) use steps::*;
@@ -75,6 +78,7 @@ pub(crate) struct Spec {
     pub graft: GraftSpec,
     pub parts: Vec<PartSpec>,
     pub landmarks: Vec<LandmarkSpec>,
+    pub proportions: Vec<ProportionSpec>,
     pub bones: BonesSpec,
     pub shapes: Vec<ShapeSpec>,
     pub controls: Vec<ControlSpec>,
@@ -125,7 +129,7 @@ impl Spec {
     }
 
     fn from_layers(mut layers: Layers) -> Self {
-        const SECTIONS: [&str; 19] = [
+        const SECTIONS: [&str; 20] = [
             "format",
             "preset",
             "library",
@@ -136,6 +140,7 @@ impl Spec {
             "graft",
             "parts",
             "landmarks",
+            "proportions",
             "regions",
             "bones",
             "shapes",
@@ -163,6 +168,7 @@ impl Spec {
             graft: root.get_or_false("graft").and_then(GraftSpec::read).unwrap_or_default(),
             parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),
             landmarks,
+            proportions: root.named("proportions").into_iter().filter_map(ProportionSpec::read).collect(),
             bones,
             shapes: sections.each("shapes", |item| ShapeSpec::read(item, &regions)),
             controls: sections.each("controls", ControlSpec::read),

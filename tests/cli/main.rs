@@ -6,6 +6,7 @@ mod commands;
 mod desk;
 mod frozen;
 mod graft;
+mod init;
 mod outputs;
 mod samples;
 

@@ -12,6 +12,8 @@ mod geometry;
 mod layers;
 mod mesh;
 mod mistakes;
+mod partial;
+mod proportions;
 mod real_head;
 mod sculpts;
 mod shapes;

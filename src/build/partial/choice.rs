@@ -107,9 +107,15 @@ impl Choice {
     }
 }
 
-/// The most that one end of a control gives through a drive.
+/// The most that one end of a control gives through a drive. One with no gain still ties the two together.
 fn gain(drive: &Drive, end: usize) -> f32 {
-    drive.curve.0.iter().filter(|key| key[0] * ENDS[end] > 0.0).map(|key| key[1].abs()).fold(0.0, f32::max)
+    drive
+        .curve
+        .0
+        .iter()
+        .filter(|key| key[0] * ENDS[end] > 0.0)
+        .map(|key| key[1].abs().max(f32::MIN_POSITIVE))
+        .fold(0.0, f32::max)
 }
 
 fn is_own(plan: &Plan<'_>, channel: &Channel) -> bool {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::anatomy::{Aperture, Doubt, Features, Head, Seal};
+use crate::anatomy::{Aperture, Doubt, Features, Head, Seal, is_basic_landmark};
 use crate::rig::{Caveat, Role};
 
 /// A side is 0 for the left.
@@ -149,13 +149,29 @@ pub(super) fn caveats(mut gone: IndexMap<Lack, Caveat>, bends_jaw: bool) -> Vec<
     caveats
 }
 
-pub(super) fn unsure(doubt: &Doubt) -> Caveat {
-    let Doubt { about, why } = doubt;
+/// One for each reason, so that both of a pair are told together.
+pub(super) fn unsure(doubts: &[Doubt]) -> Vec<Caveat> {
+    let mut by_reason: IndexMap<&str, Vec<String>> = IndexMap::new();
+    doubts.iter().for_each(|doubt| by_reason.entry(&doubt.why).or_default().push(doubt.about.clone()));
+    by_reason.into_iter().map(|(why, keys)| unsure_of(keys, why)).collect()
+}
+
+fn unsure_of(keys: Vec<String>, why: &str) -> Caveat {
+    let about = &keys[0];
+    let what = if about == "face" { "the face".into() } else { format!("`{}`", keys.join("` and `")) };
+    let line = match about.as_str() {
+        "face" => "under [landmarks], `eye_centre_left = [x, y, z]` and `eye_centre_right`".into(),
+        "up" | "forward" => format!("under [mesh], `{about} = \"+y\"` or whichever axis it is"),
+        "units" => "under [mesh], `units = \"cm\"` or the metres in one unit".into(),
+        "teeth" => "under [parts], `teeth_upper = { name = \"NAME\" }` and `teeth_lower`".into(),
+        _ if is_basic_landmark(about) => format!("under [landmarks], `{about} = [x, y, z]`"),
+        _ => format!("under [parts], `{about} = {{ name = \"NAME\" }}`"),
+    };
     Caveat {
         cause: "unsure".into(),
-        about: vec![about.clone()],
-        message: format!("`{about}` is a guess: {why}"),
-        help: vec![format!("`rigsmith init` draws what was found; a rig that states `{about}` settles it")],
+        about: keys,
+        message: format!("unsure of {what}: {why}"),
+        help: vec![format!("look at the picture that `rigsmith init` draws; to settle it, write {line}")],
         ..Caveat::default()
     }
 }

@@ -119,6 +119,7 @@ impl Loss {
                 Step::Seal { .. } if spec.on.is_some() || spec.recipe.steps.len() == 1 => {
                     self.add(WHOLE_POINT, parting)
                 }
+                Step::Bite => self.add(WHOLE_POINT, parting),
                 // Behind the lips it only adds to a shape.
                 Step::Tongue { to: Reach::Lips, .. } => {
                     self.add(WHOLE_POINT, parting.or((!head.has(Role::Tongue)).then_some(Lack::Tongue)));

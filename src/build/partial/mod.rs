@@ -32,7 +32,8 @@ pub(super) fn fit(bench: &Bench<'_>, rig: &mut Rig, warnings: &mut Vec<Diagnosti
         warnings.retain(|warning| !warning.is_at(&plan.spec.shapes[shape.shape].name.span));
     }
     let mut caveats = lack::caveats(gone, choice.bends_jaw);
-    caveats.extend(bench.head.doubts.iter().map(lack::unsure));
+    caveats.extend(lack::unsure(&bench.head.doubts));
+    caveats.extend(super::proportions::out_of_range(bench));
     warnings.extend(caveats.iter().map(Caveat::warning));
     for (name, lack) in &choice.refused {
         let warning = Diagnostic::warning(format!("`{name}` cannot work on this head: {}", lack.words(false)));

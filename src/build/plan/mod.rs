@@ -81,6 +81,7 @@ impl<'a> Plan<'a> {
         plan.plan_correctives();
         plan.plan_sheets();
         plan.plan_check();
+        spec.proportions.iter().flat_map(|entry| &entry.between).for_each(|name| plan.check_landmark(name));
         plan
     }
 

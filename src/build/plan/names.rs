@@ -26,7 +26,12 @@ fn comes_from(name: &str, entry: &str) -> bool {
 impl Plan<'_> {
     /// Every landmark that the rig places or nudges, with both of a pair.
     pub(in crate::build) fn landmarks_named(&self) -> Vec<String> {
-        let stems = self.spec.landmarks.iter().map(|entry| Side::split(&entry.name).map_or(&**entry.name, |s| s.0));
+        let stems = self
+            .spec
+            .landmarks
+            .iter()
+            .filter(|e| e.place.is_some() || e.nudge != glam::Vec3::ZERO)
+            .map(|entry| Side::split(&entry.name).map_or(&**entry.name, |s| s.0));
         stems.flat_map(|stem| Side::BOTH.map(|side| self.landmarks.on_side(stem, side))).collect()
     }
 
