@@ -46,6 +46,21 @@ pub(super) struct Likeness {
     pub covered: f32,
 }
 
+impl Likeness {
+    /// Whether it is near enough to the average for that to say where it is and how it leans.
+    pub fn is_human(&self) -> bool {
+        const LEAST: f32 = 0.72;
+        const STRENGTH: std::ops::Range<f32> = 0.55..1.7;
+
+        self.score > LEAST && STRENGTH.contains(&self.strength)
+    }
+
+    /// Whether it can be nothing but a face. Scans reach 0.94, and armour and the brow of an ape 0.85.
+    pub fn is_sure(&self) -> bool {
+        self.is_human() && self.score > 0.88
+    }
+}
+
 type Samples = [f32; SAMPLES];
 
 struct Average {

@@ -19,6 +19,7 @@ pub(super) struct Lips {
     pub middles: [Vec3; 2],
     /// Left, then right.
     pub corners: [Vec3; 2],
+    pub do_part: bool,
 }
 
 impl Front {
@@ -35,7 +36,7 @@ impl Front {
         creased.unwrap_or_else(|| {
             let level = USUAL.y.max(0.65 * self.bottom(LEVELS[0]));
             let corners = [1.0, -1.0].map(|side| self.on_skin(Vec2::new(side * USUAL.x, level)));
-            Lips { middles: [self.on_skin(Vec2::Y * level); 2], corners }
+            Lips { middles: [self.on_skin(Vec2::Y * level); 2], corners, do_part: false }
         })
     }
 
@@ -55,7 +56,7 @@ impl Front {
         gaps.sort_by(|a, b| detour(b).total_cmp(&detour(a)));
         gaps.into_iter().take(4).find_map(|[upper, lower]| {
             let [left, right] = [1.0, -1.0].map(|side| self.corner([upper.1, lower.1], side));
-            Some(Lips { middles: [upper.0, lower.0], corners: [left?, right?] })
+            Some(Lips { middles: [upper.0, lower.0], corners: [left?, right?], do_part: true })
         })
     }
 
@@ -141,6 +142,6 @@ impl Front {
             let end = self.crease_from(Vec2::Y * level, side, 0.6 * LIP, 1.3 * USUAL.x);
             self.on_skin(end.with_x(side * end.x.abs().max(0.08)))
         });
-        Some(Lips { middles: [self.on_skin(Vec2::Y * level); 2], corners })
+        Some(Lips { middles: [self.on_skin(Vec2::Y * level); 2], corners, do_part: false })
     }
 }

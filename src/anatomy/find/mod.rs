@@ -49,9 +49,11 @@ pub(crate) struct Found {
 pub(crate) fn find_face(scene: &Scene<'_>, clues: &Clues) -> Option<Found> {
     let place = Place::find(scene, clues)?;
     let mut front = Front::new(scene, &place);
-    front.doubts.extend(place.doubts.iter().cloned());
     let lids = [0, 1].map(|side| front.lids(scene, &place, side));
     let lips = front.lips();
+    if !place.likeness.is_sure() && !lips.do_part && clues.eyes == [None; 2] {
+        front.doubt("face", "it is not much like a human one, and has no lips that part to confirm it");
+    }
     let level = lips.middles[0].y.midpoint(lips.middles[1].y);
 
     let mut landmarks = IndexMap::new();

@@ -22,8 +22,10 @@ impl Layout<'_> {
         let mut tongue: Vec<u32> = tongues.iter().flat_map(|piece| piece.points.clone()).collect();
         if tongue.is_empty() {
             tongue = self.joined_tongue(others.iter().map(|piece| &piece.triangles[..]).chain([skin]));
-            if !tongue.is_empty() {
-                doubt("tongue", "it is one surface with the mouth's other parts, and was cut from them at its root");
+            if tongue.iter().any(|&point| roles[point as usize] == Role::Skin)
+                && others.iter().all(|piece| !piece.points.contains(&tongue[0]))
+            {
+                doubt("tongue", "it is one surface with the skin, and was cut from it at its root");
             }
         }
         tongue.iter().for_each(|&point| roles[point as usize] = Role::Tongue);

@@ -9,7 +9,6 @@ use super::relief::{Relief, highest, steps};
 use super::scene::{Scene, Stated, some_of};
 use super::search::{planes, search};
 use super::symmetry::{Plane, axis_near};
-use crate::anatomy::Doubt;
 use crate::mesh::Nearest;
 
 /// What a rig says of the head, in the file's space.
@@ -33,18 +32,17 @@ pub(super) struct Place {
     pub likeness: Likeness,
     /// Its likeness, with whatever else speaks for it.
     pub merit: f32,
-    pub doubts: Vec<Doubt>,
 }
-
-/// Real faces have a likeness of 0.75 and up. Below this, a face is too stylised for the average to say how it leans.
-const HUMAN: f32 = 0.55;
 
 impl Place {
     pub fn find(scene: &Scene<'_>, clues: &Clues) -> Option<Self> {
+        /// No face without eyes to show for it comes up to this.
+        const SURE: f32 = 1.0;
+
         let by_pair =
             |Pair { eyes, skin }: &Pair| Self::about(scene, clues, eyes.map(|eye| eye.centre), *skin, Some(*eyes));
         let places: Vec<Self> = pairs(scene).par_iter().filter_map(by_pair).collect();
-        let is_sure = places.iter().any(|place| place.has_balls() && place.likeness.score > HUMAN);
+        let is_sure = places.iter().any(|place| place.merit > SURE);
         let searched = if is_sure { None } else { search(scene, clues) };
         let agrees = |place: &Self| {
             let eye = |side: usize| place.origin + place.axes.x_axis * place.spacing * [0.5, -0.5][side];
@@ -53,19 +51,11 @@ impl Place {
         let best = highest(places.into_iter().chain(searched).filter(agrees), |place| place.merit);
         let mut place = best.map(|best| best.0).or_else(|| Self::at_stated_eyes(scene, clues))?;
         place.square(scene, clues);
-        if place.likeness.score < HUMAN && clues.eyes == [None; 2] {
-            let why = "it is not shaped like a human face, and was found by two round pieces that may be its eyes";
-            place.doubts.push(Doubt { about: "face".into(), why: why.into() });
-        }
         Some(place)
     }
 
     pub fn to_face(&self) -> Affine3A {
         Affine3A::from_mat3(self.axes.transpose() / self.spacing) * Affine3A::from_translation(-self.origin)
-    }
-
-    pub fn has_balls(&self) -> bool {
-        self.eyes.is_some_and(|eyes| eyes[0].is_ball)
     }
 
     /// With one eye stated, the other is its image in the skin's plane of symmetry.
@@ -91,36 +81,45 @@ impl Place {
         const WINDOW: [Vec2; 2] = [Vec2::new(-0.84, -1.7), Vec2::new(0.84, 1.7)];
         const STEP: f32 = 0.035;
         /// What eyes that show are worth beside the likeness, if they are balls and if they are not.
-        const SEEN: [f32; 2] = [0.45, 0.15];
+        const SEEN: [f32; 2] = [0.45, 0.3];
 
         let (origin, spacing) = (at[0].midpoint(at[1]), at[0].distance(at[1]));
         let is_near = |t: &[u32; 3]| t.iter().any(|&p| scene.points[p as usize].distance(origin) < 2.6 * spacing);
         let mut triangles: Vec<[u32; 3]> = scene.islands[skin].triangles.iter().copied().filter(is_near).collect();
         let of_skin = triangles.len();
         triangles.extend(eyes.iter().flatten().flat_map(|eye| &scene.islands[eye.island].triangles));
-        let mut places = Vec::new();
-        for axes in turns((at[0] - at[1]).try_normalize()?) {
-            let ways = upright_and_not(axes, clues);
-            if ways.is_empty() {
-                continue;
-            }
+        let look = |axes: Mat3| {
             let view = |point: u32| axes.transpose() * (scene.points[point as usize] - origin) / spacing;
             let relief = Relief::new(&triangles, view, WINDOW, STEP);
-            let seen = eyes.map_or(0.0, |eyes| {
-                let across = steps(-0.6, 0.6, 0.2).map(|radii| radii * eyes[0].radius / spacing);
+            let shown = eyes.map_or(0, |eyes| {
+                let across = steps(-0.9, 0.9, 0.15).map(|radii| radii * eyes[0].radius / spacing);
                 let spots = across.clone().flat_map(|x| across.clone().map(move |y| Vec2::new(0.5 + x, y)));
-                let shown = |side: f32| {
-                    spots.clone().filter(|&at| relief.hit(at * side).is_some_and(|hit| hit.1 >= of_skin)).count()
-                };
-                SEEN[usize::from(!eyes[0].is_ball)] * (shown(1.0).min(shown(-1.0)) as f32 / 6.0).min(1.0)
+                let is_eye = |at: Vec2| relief.hit(at).is_some_and(|hit| hit.1 >= of_skin);
+                spots.filter(|&at| is_eye(at) && is_eye(at * Vec2::new(-1.0, 1.0))).count()
             });
-            for (axes, flip) in ways {
+            // Eyes show best of all from behind a mask, where the skin faces away.
+            let between = relief.hit(Vec2::ZERO).map(|hit| triangles[hit.1].map(view));
+            let is_outside = between.is_some_and(|[a, b, c]| (b - a).cross(c - a).z > 0.0);
+            (axes, relief, if is_outside { shown as f32 } else { 0.0 })
+        };
+        let views: Vec<_> = turns((at[0] - at[1]).try_normalize()?).map(look).collect();
+        let most_shown = views.iter().map(|view| view.2).fold(1.0, f32::max);
+        let mut places = Vec::new();
+        for (axes, relief, shown) in &views {
+            for (axes, flip) in upright_and_not(*axes, clues) {
                 let each = LENGTHS.map(|length| likeness(|at| relief.depth(at * flip), length));
                 let (likeness, _) = highest(each, |likeness| likeness.score)?;
+                let seen = eyes.map_or(0.0, |eyes| SEEN[usize::from(!eyes[0].is_ball)]) * shown / most_shown;
                 let merit = merit(&likeness, axes) + seen - 0.5 * (likeness.depth.abs() - 0.3).max(0.0);
-                // Two round things with no face round them, and which do not even show, are nothing.
-                if likeness.covered > 0.0 && (eyes.is_none() || seen > 0.0 || likeness.score > HUMAN) {
-                    places.push(Self { axes, origin, spacing, skin, eyes, likeness, merit, doubts: Vec::new() });
+                // Round things pass for eyes if a face is round them. If not, they must show, and be balls or lie as
+                // the eyes of a model commonly do.
+                let is_square = axis_near(axes.x_axis, 5.0).is_none() || axis_near(axes.y_axis, 7.0).is_some();
+                let is_likely = likeness.is_human()
+                    || eyes.is_none_or(|eyes| {
+                        *shown > 0.5 * most_shown && ((eyes[0].is_ball && is_square) || custom(axes) > 0.0)
+                    });
+                if likeness.covered > 0.0 && is_likely {
+                    places.push(Self { axes, origin, spacing, skin, eyes, likeness, merit });
                 }
             }
         }
@@ -152,7 +151,7 @@ impl Place {
         let left = self.axes * plane.normal;
         let square = axis_near(left, ASKEW);
         let left = square.unwrap_or(left);
-        let is_human = self.likeness.score > HUMAN;
+        let is_human = self.likeness.is_human();
         let up = Quat::from_axis_angle(left, if is_human { self.likeness.lean } else { 0.0 }) * self.axes.y_axis;
         let up = up.reject_from_normalized(left).normalize_or(up);
         let up = axis_near(up, if is_human { TIPPED } else { 46.0 }).unwrap_or(up).reject_from_normalized(left);
@@ -180,13 +179,17 @@ pub(super) fn upright_and_not(axes: Mat3, clues: &Clues) -> Vec<(Mat3, f32)> {
     ways.into_iter().filter(|(axes, _)| fits(clues.up, axes.y_axis) && fits(clues.forward, axes.z_axis)).collect()
 }
 
-/// The likeness, less a little for leaning, and with a little for standing as models commonly do.
+/// The likeness, less a little for leaning. Where the shape says little, standing as models commonly do says more.
 pub(super) fn merit(likeness: &Likeness, axes: Mat3) -> f32 {
+    let shape = likeness.score.max(0.0);
+    shape * (shape - 0.4 * likeness.lean.abs()) + custom(axes) * (1.0 - shape * shape)
+}
+
+/// How common it is for a model to stand so: as glTF has it, as VRM 0.x has it, or as Blender and 3ds Max have it.
+pub(super) fn custom(axes: Mat3) -> f32 {
     const COMMON: [(Vec3, Vec3, f32); 3] =
-        [(Vec3::Y, Vec3::Z, 0.25), (Vec3::Y, Vec3::NEG_Z, 0.2), (Vec3::Z, Vec3::NEG_Y, 0.2)];
+        [(Vec3::Y, Vec3::Z, 0.3), (Vec3::Y, Vec3::NEG_Z, 0.25), (Vec3::Z, Vec3::NEG_Y, 0.25)];
 
     let stands_so = |&&(up, forward, _): &&(Vec3, Vec3, f32)| up.dot(axes.y_axis).min(forward.dot(axes.z_axis)) > 0.98;
-    // It decides only where the shape says little.
-    let custom = COMMON.iter().find(stands_so).map_or(0.0, |common| common.2) * (1.0 - likeness.score.max(0.0));
-    likeness.score - 0.3 * likeness.lean.abs() + custom
+    COMMON.iter().find(stands_so).map_or(0.0, |common| common.2)
 }

@@ -1,10 +1,12 @@
 //! Looks for a face that has no eyeballs to give it away: down each plane of symmetry, from all round, at every size.
 
+use std::collections::HashSet;
+
 use glam::{Mat3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::average::{LENGTHS, Likeness, likeness};
-use super::place::{Clues, Place, merit, turns, upright_and_not};
+use super::place::{Clues, Place, custom, merit, turns, upright_and_not};
 use super::relief::{Relief, highest, steps};
 use super::scene::{Scene, Stated, some_of};
 use super::symmetry::{Plane, axis_near};
@@ -14,9 +16,6 @@ use crate::mesh::Nearest;
 pub(super) const MOST_PIECES: usize = 6;
 
 pub(super) fn search(scene: &Scene<'_>, clues: &Clues) -> Option<Place> {
-    /// Real faces reach 0.8. Knees, bellies and the backs of heads stay well under this.
-    const LEAST: f32 = 0.72;
-
     // A face takes some hundreds of triangles to model.
     let skins = scene.candidates(Stated::Skin).filter(|&skin| scene.islands[skin].triangles.len() > 200);
     let views = skins.take(MOST_PIECES).flat_map(|skin| {
@@ -26,7 +25,7 @@ pub(super) fn search(scene: &Scene<'_>, clues: &Clues) -> Option<Place> {
     let views: Vec<_> = views.collect();
     let places: Vec<Place> =
         views.par_iter().filter_map(|&(skin, point, axes)| best_in_view(scene, clues, skin, point, axes)).collect();
-    highest(places.into_iter().filter(|place| place.likeness.score > LEAST), |place| place.merit).map(|best| best.0)
+    highest(places, |place| place.merit).map(|best| best.0)
 }
 
 /// The planes in which a piece is nearly its own mirror image, starting from the file's axes and from its own.
@@ -64,7 +63,11 @@ struct Trial {
 fn best_in_view(scene: &Scene<'_>, clues: &Clues, skin: usize, point: Vec3, axes: Mat3) -> Option<Place> {
     /// The eyes' spacing as a share of the piece's reach: from a tall figure's to a mask's.
     const SPACINGS: [f32; 2] = [0.04, 0.7];
-    const STRENGTH: std::ops::Range<f32> = 0.55..1.7;
+    /// A few large facets can fall into the shape of a face by chance. A rough likeness needs more of them.
+    const FEWEST_FACETS: [usize; 2] = [60, 120];
+    /// Radians. The next view round would have less.
+    const MOST_LEAN: f32 = 0.22;
+    const LEAST_COVERED: f32 = 0.9;
 
     let (island, ways) = (&scene.islands[skin], upright_and_not(axes, clues));
     ways.first()?;
@@ -74,8 +77,7 @@ fn best_in_view(scene: &Scene<'_>, clues: &Clues, skin: usize, point: Vec3, axes
         let judge = |trial: &Trial| {
             likeness(|at| relief.depth((trial.at + at * trial.spacing) * flip) / trial.spacing, trial.length)
         };
-        let worth =
-            |likeness: Likeness| if STRENGTH.contains(&likeness.strength) { merit(&likeness, axes) } else { -1.0 };
+        let worth = |likeness: Likeness| merit(&likeness, axes) - 0.2 * likeness.strength.max(0.01).ln().abs();
         let has_nose = |trial: &Trial| {
             let depth = |x: f32| relief.depth((trial.at + Vec2::new(x, -0.5) * trial.spacing) * flip);
             depth(0.0) - depth(0.45).max(depth(-0.45)) > 0.12 * trial.spacing
@@ -84,7 +86,7 @@ fn best_in_view(scene: &Scene<'_>, clues: &Clues, skin: usize, point: Vec3, axes
             steps(-1.0, 1.0, 0.1 * spacing).map(move |y| Trial { at: Vec2::Y * y, spacing, length: LENGTHS[1] })
         });
         let (mut trial, mut most) = highest(rough.filter(has_nose), |trial| worth(judge(trial)))?;
-        for step in [0.04, 0.04, 0.02, 0.02, 0.01].into_iter().filter(|_| most > 0.4).collect::<Vec<f32>>() {
+        for step in [0.04, 0.04, 0.02, 0.02, 0.01].into_iter().filter(|_| most > 0.2).collect::<Vec<f32>>() {
             let nearby = (0..81).map(|i: i32| {
                 let [x, y, size, length] = [1, 3, 9, 27].map(|digit| (i / digit % 3 - 1) as f32 * step);
                 Trial {
@@ -98,8 +100,16 @@ fn best_in_view(scene: &Scene<'_>, clues: &Clues, skin: usize, point: Vec3, axes
         let likeness = judge(&trial);
         let origin = point + axes * trial.at.extend(likeness.depth * trial.spacing) * island.reach;
         let spacing = trial.spacing * island.reach;
-        let place = Place { axes, origin, spacing, skin, eyes: None, likeness, merit: most, doubts: Vec::new() };
-        STRENGTH.contains(&likeness.strength).then_some(place)
+        let place = Place { axes, origin, spacing, skin, eyes: None, likeness, merit: most };
+        let spots = steps(-0.7, 0.7, 0.1).flat_map(|x| steps(-1.4, 0.4, 0.1).map(move |y| Vec2::new(x, y)));
+        let facets: HashSet<usize> =
+            spots.filter_map(|at| Some(relief.hit((trial.at + at * trial.spacing) * flip)?.1)).collect();
+        let is_face = likeness.is_human()
+            && likeness.lean.abs() < MOST_LEAN
+            && likeness.covered > LEAST_COVERED
+            && (facets.len() >= FEWEST_FACETS[0] && likeness.is_sure()
+                || facets.len() >= FEWEST_FACETS[1] && custom(axes) > 0.0);
+        is_face.then_some(place)
     };
     highest(ways.into_iter().filter_map(best), |place| place.merit).map(|best| best.0)
 }

@@ -58,7 +58,11 @@ impl Layout<'_> {
         let Some(((_, seed, piece), _)) = highest(tops, |top| top.0) else { return Vec::new() };
         let surface = Surface::new(self.points.clone(), piece.to_vec());
         let is_top = mound(&surface, seed);
-        let top: Vec<u32> = surface.used().filter(|&point| is_top[point]).map(|point| point as u32).collect();
+        let cover: Vec<[u32; 3]> = piece.iter().copied().filter(|t| t.iter().any(|&p| is_top[p as usize])).collect();
+        let cover = self.seen_from_above(&cover);
+        // The floor under a tongue faces up too.
+        let is_bare = |&point: &u32| is_top[point as usize] && cover.depth(at(point).xz()) < at(point).y + MARGIN;
+        let top: Vec<u32> = surface.used().map(|point| point as u32).filter(is_bare).collect();
         let Some((tip, _)) = highest(top.iter().copied(), |&point| at(point).z - at(point).x.abs()) else {
             return Vec::new();
         };
@@ -68,8 +72,6 @@ impl Layout<'_> {
         if high.x - low.x < 0.2 || beyond_tip.map(|point| self.points[point].y - at(tip).y).sum::<f32>() >= 0.0 {
             return Vec::new();
         }
-        let cover: Vec<[u32; 3]> = piece.iter().copied().filter(|t| t.iter().any(|&p| is_top[p as usize])).collect();
-        let cover = self.seen_from_above(&cover);
         let is_beyond = |&point: &u32| {
             let inward = (probe - at(point).xz()).clamp_length_max(MARGIN);
             at(point).z < high.z - LENGTH || cover.depth(at(point).xz() + inward) + MARGIN < at(point).y
