@@ -1,9 +1,12 @@
 //! Pieces of a scene that may be eyes, and the pairs that they make.
 
+use std::collections::HashSet;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::scene::{Island, Scene, Stated};
+use super::search::MOST_PIECES;
 use crate::anatomy::eyeball::fit_ball;
 
 /// A round piece: an eyeball, a shell or the front of one, or a flat or oval eye.
@@ -23,6 +26,8 @@ impl Round {
         /// A ball's mean distance from its sphere, and the least width of a cap, in radii.
         const ROUGH: f32 = 0.1;
         const NARROWEST: f32 = 0.9;
+        /// How squarely its surface faces out from the centre. The rim of a pair of glasses lies on a sphere, but does not.
+        const FACING: f32 = 0.78;
 
         let island: &Island = &scene.islands[index];
         let lengths = scene.spread(island).1;
@@ -33,7 +38,12 @@ impl Round {
         let points = scene.weighted(island);
         let is_ball = |&(centre, radius): &(Vec3, f32)| {
             let off: f32 = points.iter().map(|&(at, area)| (at.distance(centre) - radius).abs() * area).sum();
-            roundness > ROUND[1] && off < ROUGH * radius * island.area && width > NARROWEST * radius
+            let outward = |triangle: &[u32; 3]| {
+                let [a, b, c] = triangle.map(|point| scene.points[point as usize] - centre);
+                0.5 * (b - a).cross(c - a).dot((a + b + c).normalize_or_zero()).abs()
+            };
+            let faces_out = island.triangles.iter().map(outward).sum::<f32>() > FACING * island.area;
+            faces_out && roundness > ROUND[1] && off < ROUGH * radius * island.area && width > NARROWEST * radius
         };
         let ball = fit_ball(points.clone()).filter(is_ball);
         let (centre, radius) = ball.unwrap_or((island.centre, 0.5 * width));
@@ -85,6 +95,33 @@ pub(super) fn pairs(scene: &Scene<'_>) -> Vec<Pair> {
         if pairs.len() < MOST_PAIRS && !pairs.iter().any(is_within) {
             pairs.extend(skin_at(scene, eyes.map(|eye| eye.centre), eyes[0].radius).map(|skin| Pair { eyes, skin }));
         }
+    }
+    pairs
+}
+
+/// The centres of two like holes in a large piece, and that piece: the empty sockets of a head with no eyeballs.
+pub(super) fn holes(scene: &Scene<'_>) -> Vec<([Vec3; 2], usize)> {
+    /// An eye's opening is this many of its half-widths from the other.
+    const SPACING: std::ops::Range<f32> = 2.5..8.0;
+    const MOST_HOLES: usize = 24;
+
+    let mut pairs = Vec::new();
+    for skin in scene.candidates(Stated::Skin).take(MOST_PIECES) {
+        let sides = scene.islands[skin].triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let all: HashSet<[u32; 2]> = sides.clone().collect();
+        let open: Vec<[u32; 3]> = sides.filter(|&[a, b]| !all.contains(&[b, a])).map(|[a, b]| [a, b, b]).collect();
+        let rims = scene.weld.islands_of(&open).into_iter().filter(|rim| rim.len() > 5).map(|rim| {
+            let points = rim.iter().map(|&point| scene.points[point as usize]);
+            let centre = points.clone().sum::<Vec3>() / rim.len() as f32;
+            (centre, points.map(|at| at.distance(centre)).fold(0.0, f32::max))
+        });
+        let mut rims: Vec<(Vec3, f32)> = rims.collect();
+        rims.sort_by(|a, b| b.1.total_cmp(&a.1));
+        rims.truncate(MOST_HOLES);
+        // In order of size, the two of a pair lie close together.
+        let neighbours = (1..3).flat_map(|step| rims.iter().zip(rims.iter().skip(step)));
+        let alike = neighbours.filter(|(a, b)| a.1 < 1.1 * b.1 && SPACING.contains(&(a.0.distance(b.0) / a.1)));
+        pairs.extend(alike.map(|(a, b)| ([a.0, b.0], skin)));
     }
     pairs
 }

@@ -43,6 +43,8 @@ impl Front {
     fn parted(&self) -> Option<Lips> {
         /// The way round is at least this much longer than the way across.
         const LEAST_DETOUR: f32 = 0.08;
+        /// Lips are never this far behind the eyes' centres, but the gap over a collar is.
+        const NECK: f32 = -0.3;
 
         let seen = self.midline();
         let points = &self.skin.points;
@@ -52,7 +54,7 @@ impl Front {
             (from_top[b] - from_top[a]).abs() - points[a].distance(points[b])
         };
         let mut gaps: Vec<[(Vec3, u32); 2]> = seen.array_windows().copied().collect();
-        gaps.retain(|gap| detour(gap) > LEAST_DETOUR && detour(gap).is_finite());
+        gaps.retain(|gap| detour(gap) > LEAST_DETOUR && detour(gap).is_finite() && gap[0].0.z.min(gap[1].0.z) > NECK);
         gaps.sort_by(|a, b| detour(b).total_cmp(&detour(a)));
         gaps.into_iter().take(4).find_map(|[upper, lower]| {
             let [left, right] = [1.0, -1.0].map(|side| self.corner([upper.1, lower.1], side));
@@ -64,7 +66,7 @@ impl Front {
     fn midline(&self) -> Vec<(Vec3, u32)> {
         /// This far behind both the lip above and the lip below, within a gape of either, is inside the mouth.
         const INSIDE: f32 = 0.2;
-        const GAPE: f32 = 0.5;
+        const GAPE: f32 = 0.85;
 
         let seen: Vec<_> = steps(LEVELS[0], LEVELS[1], STEP).filter_map(|y| self.relief.hit(Vec2::Y * y)).collect();
         let is_outside = |&(index, &(at, _)): &(usize, &(Vec3, usize))| {
@@ -133,7 +135,7 @@ impl Front {
                 let [below, here, above] = [-LIP, 0.0, LIP].map(|up| self.relief.depth(Vec2::new(x, y + up)));
                 (below.min(above) - here).max(0.0).midpoint(0.5 * self.relief.groove(Vec2::new(x, y), 0.5 * LIP))
             });
-            let depth = each.iter().sum::<f32>() / 3.0 * (-((y - USUAL.y) / 0.45).powi(2)).exp();
+            let depth = each.iter().sum::<f32>() / 3.0 * (-((y - USUAL.y) / 0.45).powi(2)).exp().max(0.4);
             if depth.is_finite() { depth } else { 0.0 }
         };
         let lowest = (self.bottom(LEVELS[0]) + 2.0 * LIP).min(-0.6);

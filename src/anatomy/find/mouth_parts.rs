@@ -36,8 +36,8 @@ impl Layout<'_> {
         let positions: Vec<Vec<Vec3>> =
             rest.iter().map(|piece| piece.iter().map(|&p| self.points[p]).collect()).collect();
         let mut rows = if rest.len() > 1 { sort_teeth(&positions, 1.0) } else { vec![Role::Lining; rest.len()] };
-        let fronts: Vec<[f32; 2]> = positions.iter().map(|piece| self.front_levels(piece)).collect();
-        if let Some(row) = only_row(&fronts) {
+        let levels: Vec<f32> = positions.iter().map(|piece| self.front_level(piece)).collect();
+        if let Some(row) = only_row(&levels).filter(|_| !positions.iter().any(|piece| self.spans_both_rows(piece))) {
             rows.fill(row);
         }
         // Lining goes by the teeth that it holds. With none to go by, it is itself the teeth.
@@ -53,21 +53,31 @@ impl Layout<'_> {
         }
     }
 
-    /// How low and how high the front of a piece reaches, from the level of the lips.
-    fn front_levels(&self, piece: &[Vec3]) -> [f32; 2] {
+    /// Whether a piece reaches further above the lips, and further below them, than a tooth's crown does.
+    fn spans_both_rows(&self, piece: &[Vec3]) -> bool {
+        const CROWN: f32 = 0.13;
+
+        let front = piece.iter().copied().filter(|at| at.z > self.lips.z - 0.5);
+        let [low, high] = bounds(front).map(|corner| (corner.y - self.lips.y) / self.lips.y.abs());
+        low < -CROWN && high > CROWN
+    }
+
+    /// How far the middle of a piece's front is over the lips, as a share of their distance under the eyes.
+    fn front_level(&self, piece: &[Vec3]) -> f32 {
         const FRONT: f32 = 0.2;
 
         let tip = bounds(piece.iter().copied())[1].z;
-        bounds(piece.iter().copied().filter(|at| at.z > tip - FRONT)).map(|corner| corner.y - self.lips.y)
+        let [low, high] = bounds(piece.iter().copied().filter(|at| at.z > tip - FRONT));
+        (low.y.midpoint(high.y) - self.lips.y) / self.lips.y.abs()
     }
 }
 
-/// The row that all the pieces belong to, if none reaches far enough past the lips to be of the other.
-fn only_row(fronts: &[[f32; 2]]) -> Option<Role> {
-    /// Upper incisors hang a little below the lips' parting.
-    const PAST: [f32; 2] = [-0.1, 0.05];
+/// The row that all the pieces belong to, if they are all on one side of the lips.
+fn only_row(levels: &[f32]) -> Option<Role> {
+    /// Upper incisors hang a little below the lips' parting, so a piece between these may be of either row.
+    const EITHER: [f32; 2] = [-0.04, 0.02];
 
-    match [fronts.iter().any(|front| front[0] < PAST[0]), fronts.iter().any(|front| front[1] > PAST[1])] {
+    match [levels.iter().any(|&level| level < EITHER[0]), levels.iter().any(|&level| level > EITHER[1])] {
         [false, true] => Some(Role::TeethUpper),
         [true, false] => Some(Role::TeethLower),
         _ => None,

@@ -133,18 +133,24 @@ impl<'a> Layout<'a> {
     /// Behind the lips, with skin before it and on both sides, which a beard or a collar has not.
     fn is_in_mouth(&self, island: &Island) -> bool {
         /// From the lips: how far the mouth's parts reach sideways, up or down, and back.
-        const ROOM: Vec3 = Vec3::new(0.9, 0.95, 2.3);
+        const ROOM: Vec3 = Vec3::new(1.1, 1.2, 3.0);
+        /// The roots of the upper teeth end below this share of the way from the eyes to the lips.
+        const UNDER_EYES: f32 = 0.4;
+        /// Teeth stand no further than this before the lips' parting. A nose that is sunk into the face does.
+        const BUCK: f32 = 0.12;
+        const MOSTLY: f32 = 0.7;
 
         let samples = some_of(&island.points, 60).map(|point| self.points[point as usize]);
         let scale = self.lips.y.abs().max(1.0);
-        if samples.clone().any(|at| ((at - self.lips).abs() / ROOM).max_element() > 1.3 * scale) {
+        if samples.clone().any(|at| ((at - self.lips).abs() / ROOM).max_element() > scale) {
             return false;
         }
         let is_inside = |at: &Vec3| {
             let walls = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::Y].map(|way| self.skin.cast(*at, way, 5.0).is_some());
-            ((*at - self.lips).abs() / ROOM).max_element() < scale && walls.iter().filter(|&&wall| wall).count() >= 3
+            (self.chin.y..UNDER_EYES * self.lips.y).contains(&at.y) && walls.iter().filter(|&&wall| wall).count() >= 3
         };
-        2 * samples.clone().filter(is_inside).count() > samples.count()
+        samples.clone().all(|at| at.z < self.lips.z + BUCK)
+            && samples.clone().filter(is_inside).count() as f32 > MOSTLY * samples.count() as f32
     }
 
     /// What grows from the face or clings to the skin follows it. The rest is worn, and goes with the skull.

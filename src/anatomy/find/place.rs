@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Quat, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::average::{LENGTHS, Likeness, likeness};
-use super::eyes::{Pair, Round, pairs, skin_at};
+use super::eyes::{Pair, Round, holes, pairs, skin_at};
 use super::relief::{Relief, highest, steps};
 use super::scene::{Scene, Stated, some_of};
 use super::search::{planes, search};
@@ -38,17 +38,27 @@ impl Place {
     pub fn find(scene: &Scene<'_>, clues: &Clues) -> Option<Self> {
         /// No face without eyes to show for it comes up to this.
         const SURE: f32 = 1.0;
+        /// The likeness at which two holes pass for sockets, and what they then add to it.
+        const HOLED: f32 = 0.6;
+        const HOLES: f32 = 0.35;
 
         let by_pair =
             |Pair { eyes, skin }: &Pair| Self::about(scene, clues, eyes.map(|eye| eye.centre), *skin, Some(*eyes));
-        let places: Vec<Self> = pairs(scene).par_iter().filter_map(by_pair).collect();
+        let mut places: Vec<Self> = pairs(scene).par_iter().filter_map(by_pair).collect();
         let is_sure = places.iter().any(|place| place.merit > SURE);
-        let searched = if is_sure { None } else { search(scene, clues) };
+        if !is_sure {
+            let by_holes = |&(at, skin): &([Vec3; 2], usize)| {
+                let place = Self::about(scene, clues, at, skin, None)?;
+                (place.likeness.score > HOLED).then(|| Self { merit: place.merit + HOLES, ..place })
+            };
+            places.par_extend(holes(scene).par_iter().filter_map(by_holes));
+            places.extend(search(scene, clues));
+        }
         let agrees = |place: &Self| {
             let eye = |side: usize| place.origin + place.axes.x_axis * place.spacing * [0.5, -0.5][side];
             (0..2).all(|side| clues.eyes[side].is_none_or(|at| at.distance(eye(side)) < 0.5 * place.spacing))
         };
-        let best = highest(places.into_iter().chain(searched).filter(agrees), |place| place.merit);
+        let best = highest(places.into_iter().filter(agrees), |place| place.merit);
         let mut place = best.map(|best| best.0).or_else(|| Self::at_stated_eyes(scene, clues))?;
         place.square(scene, clues);
         Some(place)
