@@ -8,6 +8,7 @@ mod correctives;
 #[path = "../common/data.rs"]
 mod data;
 mod docs;
+mod found;
 mod geometry;
 mod layers;
 mod mesh;

@@ -120,9 +120,9 @@ fn every_way_to_pick_a_part_picks_the_same() {
 }
 
 #[test]
-fn a_piece_with_no_role_follows_the_skin_with_a_warning() {
+fn a_piece_with_no_role_is_given_one() {
     let loaded = Desk::new().input(&format!("parts.follower = false\n{SMILE}{BLINK}")).load().unwrap();
-    assert!(loaded.warnings[0].message().contains("with no role"));
+    assert!(loaded.warnings.is_empty());
     assert_eq!(moves(&loaded.value, &POSE), *REFERENCE);
     // With no `skin`, it is the piece that has the lips.
     let found = moves(&build(&format!("parts.skin = false\n{SMILE}{BLINK}")), &POSE);
@@ -196,5 +196,6 @@ fn a_rig_with_no_landmarks_has_one_bone_and_its_sculpts() {
     let rig = desk.build(&text);
     assert_eq!((rig.bones().collect::<Vec<_>>(), controls(&rig)), (vec!["head"], vec!["jutLeft", "jutRight"]));
     assert_within(&posed(&rig, &[("jut", 1.0)]), &sculpt, EXACT);
-    desk.refuse(&format!("{text}shapes.a.steps = [{{ seal = {{}} }}]"), &["this step needs a face"]);
+    // A step that needs a face has one found for it.
+    assert!(desk.build(&format!("{text}{SMILE}")).bones().any(|bone| bone == "jaw"));
 }

@@ -152,9 +152,8 @@ fn a_mistake_has_no_echoes() {
 }
 
 #[test]
-fn a_missing_landmark_is_told_at_the_slip_or_at_the_others() {
+fn a_misspelt_basic_landmark_is_not_taken_for_a_new_one() {
     let desk = Desk::new();
-    desk.refuse("landmarks.chin = false", &["a face needs these landmarks: `chin`", "head.toml:"]);
     desk.refuse("landmarks.chin = false\nlandmarks.chinn = [0, 0, 0]", &["did you mean `chin`", "rig.toml:3:11"]);
     desk.refuse("landmarks.mouth_corner_left = false\nlandmarks.mouth_corner = [0, 0, 0]", &["`mouth_corner_left`"]);
 }
