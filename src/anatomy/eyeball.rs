@@ -24,8 +24,12 @@ impl Eyeball {
         let guess = (corners[0].midpoint(corners[1]) - Vec3::Z * depth, radius);
         let points = surface.used().map(|point| (surface.points[point], surface.areas[point]));
         let (centre, radius) = fit_ball(points.collect()).unwrap_or(guess);
-        let centre = stated_centre.unwrap_or(centre);
-        let front = surface.used().map(|point| surface.points[point] - centre).filter(|offset| offset.z > 0.0);
+        Self::around(stated_centre.unwrap_or(centre), radius, surface.used().map(|point| surface.points[point]))
+    }
+
+    /// The eyeball of a known sphere, which has these points.
+    pub fn around(centre: Vec3, radius: f32, points: impl Iterator<Item = Vec3>) -> Self {
+        let front = points.map(|point| point - centre).filter(|offset| offset.z > 0.0);
         Self { centre, radius, reach: front.map(Vec3::length).fold(0.0, f32::max) }
     }
 }

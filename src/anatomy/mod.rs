@@ -3,6 +3,7 @@
 //! Everything here is per point of the welded surface, in metres, with X to the character's left, Y up and Z forward.
 
 mod aperture;
+mod cover;
 mod eyeball;
 mod find;
 mod followers;
@@ -20,9 +21,10 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 pub(crate) use aperture::Aperture;
+pub(crate) use cover::Cover;
 pub(crate) use eyeball::Eyeball;
 pub(crate) use find::{Clues, Found, Scene, Stated, find_face, sort_parts};
-pub(crate) use followers::bind_followers;
+pub(crate) use followers::{Root, bind_followers};
 pub(crate) use frame::{find_axes, find_unit};
 pub(crate) use guide::Guide;
 pub(crate) use lips::{LipSection, Lips};

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::plan::Plan;
-use crate::anatomy::{Features, Head, bind_followers};
+use crate::anatomy::{Features, Head, Root, bind_followers};
 use crate::mesh::{Anchor, smooth_normals};
 use crate::numeric::bump;
 use crate::spec::Measure;
@@ -16,7 +16,7 @@ pub(super) struct Bench<'a> {
     pub plan: &'a Plan<'a>,
     pub head: &'a Head,
     /// Each follower point, and the place on the skin that carries it.
-    pub followers: Vec<(usize, Anchor)>,
+    pub followers: Vec<(usize, Root)>,
     outward: OnceLock<Vec<Vec3>>,
     mirror: OnceLock<Vec<Anchor>>,
 }
@@ -44,6 +44,12 @@ impl<'a> Bench<'a> {
         for (follower, root) in &self.followers {
             values[*follower] = root.parts().map(|(point, share)| values[point] * share).sum();
         }
+    }
+
+    /// As [`Bench::carry`], for a bone's weight: a follower that only hangs beside the skin gets none.
+    pub fn carry_weight(&self, weights: &mut [f32]) {
+        self.carry(weights);
+        self.followers.iter().for_each(|(follower, root)| weights[*follower] *= root.hold);
     }
 
     /// For each point, the place that is its mirror image.

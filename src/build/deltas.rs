@@ -22,6 +22,8 @@ pub(super) struct Deltas {
 pub(super) struct Stage<'a> {
     head: &'a Head,
     pub points: Vec<Vec3>,
+    /// How far skinning has moved each point from where the morphs left it.
+    pub by_bones: Vec<Vec3>,
     /// For each point, the linear part of its skin matrix, and the inverse of that.
     matrices: Vec<[Mat3A; 2]>,
     /// For each vertex, its normal after morphs and before skinning.
@@ -42,11 +44,13 @@ impl<'a> Stage<'a> {
             [matrix, if matrix.determinant().abs() > 1e-3 { matrix.inverse() } else { Mat3A::IDENTITY }]
         };
         let mut morphed = Vec::new();
+        morph(&rig.model.positions, &rig.targets, &posed.state.weights, |target| &target.positions, &mut morphed);
+        let by_bones = points.iter().zip(head.weld.gather(&morphed)).map(|(&after, before)| after - before).collect();
         morph(&rig.model.normals, &rig.targets, &posed.state.weights, |target| &target.normals, &mut morphed);
         let (surface, shaded) =
             if reshade { (head.points(), &rig.model.normals) } else { (&points[..], &posed.normals) };
         let reference = (smooth_normals(surface, &head.weld.triangles), shaded.clone());
-        Self { head, matrices: head.weld.vertex_of.iter().map(matrix).collect(), morphed, reference, points }
+        Self { head, matrices: head.weld.vertex_of.iter().map(matrix).collect(), morphed, reference, points, by_bones }
     }
 
     /// Where the points are in this pose after a bind-space displacement.

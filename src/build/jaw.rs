@@ -81,6 +81,11 @@ fn skin(bench: &Bench<'_>, features: &Features, hinge: Vec3, teeth: &[Option<Nea
     /// the gums that it meets.
     const GRIP: f32 = 0.07;
     const NEAR_TEETH: f32 = 0.08;
+    const LIP_GRIP: f32 = 0.015;
+    /// In half-widths of the mouth: how far into the mouth the back of a lip goes.
+    const LIP: f32 = 0.9;
+    /// In lengths of the jaw: how far along the skin from the lips the body has begun.
+    const BODY: f32 = 1.8;
 
     let (head, mouth) = (bench.head, &features.mouth);
     let (chin, lips) = (head.landmarks["chin"], head.landmarks["lip_lower"]);
@@ -89,20 +94,29 @@ fn skin(bench: &Bench<'_>, features: &Features, hinge: Vec3, teeth: &[Option<Nea
     let eyes = features.eyes[0].centre.y.min(features.eyes[1].centre.y);
     let layout = Layout { hinge, chin, lips, depth, eyes, under: Vec3::X.cross(along), spacing: head.spacing };
     let corners = SHOULDER / 2.0 + bench.plan.spec.bones.jaw.corners * (1.0 - SHOULDER);
+    let on_lip = |point: usize| corners.lerp(f32::from(mouth.side[point] <= 0.0), oval(mouth.across[point]));
+    // A shoulder or an arm may be as high as the chin, but it is far from the lips along the skin.
+    let is_body = |point: usize| mouth.distance[point] > BODY * hinge.distance(chin);
     let field = head.skin.smooth(|point| {
         let at = head.points()[point];
         if !head.skin.has(point) {
             (Pull::Pinned, [0.0])
         } else if mouth.distance[point] == 0.0 {
-            let lip = if mouth.side[point] > 0.0 { 0.0 } else { 1.0 };
-            (Pull::Pinned, [corners.lerp(lip, oval(mouth.across[point]))])
+            (Pull::Pinned, [on_lip(point)])
+        } else if mouth.inside[point]
+            && mouth.distance[point] < LIP * mouth.half_width
+            && mouth.across[point].abs() < 1.0
+        {
+            // The back of a lip goes with its edge, or the lip would open as a wedge.
+            let hold = bump(mouth.distance[point] / (LIP * mouth.half_width)) * (1.0 - mouth.across[point].powi(2));
+            (Pull::Within(LIP_GRIP * head.spacing / hold.max(0.01)), [on_lip(point)])
         } else if mouth.inside[point] {
             // The cheeks' lining lies beside the teeth too, but must be free to stretch between the rows.
             let is_deep = mouth.side[point].abs() > 0.7 && mouth.distance[point] > 0.5 * mouth.half_width;
             let own_row = if mouth.side[point] > 0.0 { 0.0 } else { 1.0 };
             let held = is_deep && row_near(teeth, at, NEAR_TEETH * head.spacing) == Some(own_row);
             (if held { Pull::Within(GRIP * head.spacing) } else { Pull::Free }, [own_row])
-        } else if layout.is_skull(at) || layout.is_neck(at) {
+        } else if layout.is_skull(at) || layout.is_neck(at) || is_body(point) {
             (Pull::Pinned, [0.0])
         } else {
             let grip = layout.on_bone(at);

@@ -52,7 +52,7 @@ impl Maker<'_> {
             }
         };
         let unit = bench.length(finish.measure);
-        let end = steps::apply(bench, &recipe.steps, &start, unit, amount)?;
+        let end = steps::apply_posed(bench, &recipe.steps, &start, &stage.by_bones, unit, amount)?;
         let mask = bench.mask(&finish.mask, None, unit, None);
         Ok(stage.unskinned(&(0..end.len()).map(|p| (end[p] - posed[p]) * (mask[p] * finish.gain)).collect::<Vec<_>>()))
     }

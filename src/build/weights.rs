@@ -37,7 +37,7 @@ pub(super) fn painted(bench: &Bench<'_>, regions: &[Region], side: Option<Side>)
             .for_each(|(point, share)| *share *= bench.share_of(side, point, FEATHER * spacing));
     }
     if regions.iter().all(|region| region.invert || region.part != Some(Role::Follower)) {
-        bench.carry(&mut shares);
+        bench.carry_weight(&mut shares);
     }
     shares
 }

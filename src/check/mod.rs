@@ -30,7 +30,7 @@ pub(crate) use waivers::is_piece_of;
 use crate::rig::Rig;
 use reach::Reach;
 use search::Search;
-use subject::Subject;
+pub(crate) use subject::Subject;
 
 /// Runs every rule. The result does not depend on the number of threads.
 pub(crate) fn run(rig: &Rig) -> Report {

@@ -16,8 +16,6 @@ use crate::rig::Role;
 
 /// The spots on a large triangle are about this far apart: less than the tip of a tooth is wide.
 const SPACING_MM: f32 = 1.5;
-/// The most spots along one edge, which bounds the work on a triangle of any size.
-const MOST_SPOTS: f32 = 12.0;
 /// A depth that only a spot away from the crossing could beat, so that every spot is then tested.
 const DEEP_MM: f32 = 0.1;
 /// Skin slides about this far over a tooth that is out at rest, which is no new fault.
@@ -73,7 +71,7 @@ impl Poke {
         let bodies = [solid, outer, lining].map(body);
         let (mut spots, mut first_spots) = (Vec::new(), vec![0]);
         for &triangle in &bodies[1].tree.triangles {
-            spots.extend(spread(points, triangle, SPACING_MM * subject.mm));
+            spots.extend(Anchor::spread(points, triangle, SPACING_MM * subject.mm));
             first_spots.push(spots.len());
         }
         let mut poke = Self {
@@ -189,15 +187,4 @@ impl Poke {
 
 fn middle(bounds: &[Bounds]) -> Vec3 {
     bounds.first().map_or(Vec3::ZERO, |all| all.low.midpoint(all.high).into())
-}
-
-/// Spots that cover a triangle evenly, about `spacing` apart.
-fn spread(points: &[Vec3], triangle: [u32; 3], spacing: f32) -> impl Iterator<Item = Anchor> {
-    let [a, b, c] = triangle.map(|point| points[point as usize]);
-    let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
-    let rows = ((longest / spacing).round().min(MOST_SPOTS) as u8).max(1);
-    (0..rows).flat_map(move |i| (0..rows - i).map(move |j| [i, j, rows - 1 - i - j])).map(move |place| Anchor {
-        points: triangle,
-        shares: place.map(|steps| (f32::from(steps) + 1.0 / 3.0) / f32::from(rows)),
-    })
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::anatomy::{Aperture, Head, Opening, Seal};
+use crate::anatomy::{Aperture, Eyeball, Features, Head, Opening, Seal};
 use crate::eval::{Inputs, Posed};
 use crate::mesh::Weld;
 use crate::rig::{AVERAGE_EYE_SPACING_MM, Face, Rig, Rim, Role};
@@ -11,7 +11,7 @@ use crate::rig::{AVERAGE_EYE_SPACING_MM, Face, Rig, Rim, Role};
 /// Left, then right.
 pub(super) const SIDES: [&str; 2] = ["left", "right"];
 
-pub(super) struct Subject<'a> {
+pub(crate) struct Subject<'a> {
     pub rig: &'a Rig,
     pub face: &'a Face,
     /// In the rest pose.
@@ -65,6 +65,19 @@ impl<'a> Subject<'a> {
         let caveat = self.rig.logic.caveats.iter().find(|caveat| caveat.about.contains(&edge));
         let why = || caveat.map_or(format!("there is no edge at `{edge}`"), |caveat| caveat.message.clone());
         if opening.is_sealed() { Err(why()) } else { Ok(()) }
+    }
+
+    /// The head as the build knew it.
+    pub fn into_head(self) -> Head {
+        let Self { mut head, face, lids, mouth, .. } = self;
+        let eyes = [0, 1].map(|side| {
+            let (eye, roles) = (&face.eyes[side], head.roles.iter());
+            let ball = head.points().iter().zip(roles).filter(|(_, role)| **role == Role::EYES[side]);
+            Eyeball::around(eye.centre, eye.radius, ball.map(|(&at, _)| at))
+        });
+        (head.landmarks, head.spacing) = (face.landmarks.clone(), face.eye_spacing());
+        head.features = Some(Features { eyes, lids, mouth });
+        head
     }
 
     pub fn points(&self) -> &[Vec3] {

@@ -10,15 +10,20 @@ impl State {
     pub fn eye_turn(&self, rig: &Rig, side: usize) -> Quat {
         let Some(face) = &rig.face else { return Quat::IDENTITY };
         let bone = face.eyes[side].bone;
-        let Some(flat) = &rig.logic.flat else {
-            let turn = rig.bones[bone].rest.rotation.inverse() * self.bones[bone].rotation;
-            return rig.logic.joint(bone).map_or(turn, |joint| joint.to_head(turn));
+        if rig.logic.flat.is_some() {
+            return turn(heading_degrees((self.morphed_eye(rig, side) * Vec3::Z).normalize_or(Vec3::Z)));
+        }
+        let turn = rig.bones[bone].rest.rotation.inverse() * self.bones[bone].rotation;
+        rig.logic.joint(bone).map_or(turn, |joint| joint.to_head(turn))
+    }
+
+    /// What the gaze targets of a flat rig do to an eyeball. They add as straight lines, so it is not quite a turn.
+    pub fn morphed_eye(&self, rig: &Rig, side: usize) -> Mat3A {
+        let add = |sum: Mat3A, glance: &Glance| {
+            let weight = (self.controls[glance.control] * glance.value).max(0.0);
+            sum + (Mat3A::from_quat(turn(glance.turn)) - Mat3A::IDENTITY) * weight
         };
-        let moved = |glance: &Glance| {
-            (turn(glance.turn) * Vec3::Z - Vec3::Z) * (self.controls[glance.control] * glance.value).max(0.0)
-        };
-        let front = Vec3::Z + flat.gaze[side].iter().map(moved).sum::<Vec3>();
-        turn(heading_degrees(front.normalize_or(Vec3::Z)))
+        rig.logic.flat.iter().flat_map(|flat| &flat.gaze[side]).fold(Mat3A::IDENTITY, add)
     }
 }
 

@@ -18,13 +18,19 @@ pub(super) fn target(rig: &Rig, end: &End, rest: &Posed) -> Target {
     for vertex in 0..to.positions.len() {
         let position = change(from.positions[vertex], to.positions[vertex], LEAST_MOVE);
         let normal = change(from.normals[vertex], to.normals[vertex], LEAST_TURN);
-        if position != Vec3::ZERO || normal != Vec3::ZERO {
-            target.vertices.push(vertex as u32);
-            target.positions.push(position);
-            target.normals.push(normal);
-        }
+        push(&mut target, vertex as u32, position, normal);
     }
     target
+}
+
+/// Adds the deltas of a vertex that comes after all that the target has, unless both are zero.
+pub(super) fn push(target: &mut Target, vertex: u32, position: Vec3, normal: Vec3) {
+    if position != Vec3::ZERO || normal != Vec3::ZERO {
+        target.vertices.push(vertex);
+        // Adding zero turns -0.0 into 0.0.
+        target.positions.push(position + 0.0);
+        target.normals.push(normal + 0.0);
+    }
 }
 
 /// Makes the rest pose the bind pose, where the two differ by more than rounding.
@@ -41,6 +47,5 @@ pub(super) fn settle(model: &mut Model, rest: &Posed) {
 }
 
 fn change(from: Vec3, to: Vec3, least: f32) -> Vec3 {
-    // Adding zero turns -0.0 into 0.0.
-    if from.distance(to) < least { Vec3::ZERO } else { to - from + 0.0 }
+    if from.distance(to) < least { Vec3::ZERO } else { to - from }
 }

@@ -1,10 +1,11 @@
 //! The `morphs` profile: folds bones, in-betweens and correctives into one morph target for each end of each control.
 //!
 //! ```text
-//! ends (what each target stands for) -> bake (pose less pose) -> logic (controls straight to weights)
+//! ends (what each target stands for) -> bake (pose less pose) -> logic (controls straight to weights) -> chords
 //! ```
 
 mod bake;
+mod chords;
 mod ends;
 mod logic;
 
@@ -45,6 +46,7 @@ pub(crate) fn flatten(mut rig: Rig, warnings: &mut Vec<Diagnostic>) -> Rig {
         Some(bones) => rig.bones = bones,
         None => keep_only_the_root(&mut rig),
     }
+    chords::clear_eyes(&mut rig, &ends);
     rig
 }
 

@@ -30,6 +30,20 @@ impl Anchor {
         chain.windows(2).map(on_edge).fold(nowhere, |best, next| if next.1 < best.1 { next } else { best })
     }
 
+    /// Places that cover a triangle evenly, about `spacing` apart.
+    pub fn spread(points: &[Vec3], triangle: [u32; 3], spacing: f32) -> impl Iterator<Item = Self> + use<> {
+        /// The most along one edge, which bounds the work on a triangle of any size.
+        const MOST: f32 = 12.0;
+
+        let [a, b, c] = triangle.map(|point| points[point as usize]);
+        let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+        let rows = ((longest / spacing).round().min(MOST) as u8).max(1);
+        (0..rows).flat_map(move |i| (0..rows - i).map(move |j| [i, j, rows - 1 - i - j])).map(move |place| Self {
+            points: triangle,
+            shares: place.map(|steps| (f32::from(steps) + 1.0 / 3.0) / f32::from(rows)),
+        })
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = (usize, f32)> {
         self.points.map(|point| point as usize).into_iter().zip(self.shares)
     }

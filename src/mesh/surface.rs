@@ -87,6 +87,17 @@ impl Surface {
         self.dijkstra(sources, None, toll).0
     }
 
+    /// For each point, which of `sources` is nearest along edges, if any is joined to it.
+    pub fn nearest_sources(&self, sources: &[u32]) -> Vec<Option<usize>> {
+        let (costs, before) = self.dijkstra(sources, None, |_| 1.0);
+        let mut is_source = vec![false; self.points.len()];
+        sources.iter().for_each(|&source| is_source[source as usize] = true);
+        let back = |&point: &usize| (!is_source[point]).then(|| before[point] as usize);
+        let source =
+            |point: usize| costs[point].is_finite().then(|| std::iter::successors(Some(point), back).last())?;
+        (0..self.points.len()).map(source).collect()
+    }
+
     /// The cheapest chain of points from one to another, with both.
     pub fn path(&self, from: u32, to: u32, toll: impl Fn(usize) -> f32) -> Option<Vec<u32>> {
         let (costs, before) = self.dijkstra(&[to], Some(from), toll);

@@ -3,9 +3,11 @@
 mod cholesky;
 mod dense;
 mod ease;
+mod greedy;
 mod warp;
 
 pub(crate) use cholesky::Cholesky;
 pub(crate) use dense::{fit_sphere, invert, principal_axes};
 pub(crate) use ease::{bump, fall, smoothstep};
+pub(crate) use greedy::cover_needs;
 pub(crate) use warp::Warp;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Clay;
 use crate::anatomy::{Features, Opening};
 use crate::mesh::Nearest;
-use crate::numeric::bump;
+use crate::numeric::{bump, cover_needs};
 use crate::rig::Role;
 
 /// Skin that has little room at rest keeps this share of it.
@@ -42,20 +42,11 @@ impl Clay<'_> {
     }
 
     fn lift(&mut self, cover: &Cover<'_>) {
-        /// Many small lifts keep the two sides alike, whichever is lifted first.
-        const ROUNDS: usize = 200;
-        const STEP: f32 = 0.25;
         const TOLERANCE: f32 = 0.004;
 
         let (opening, size) = (cover.opening, cover.opening.half_width);
         let weight = |place: Vec3, at: Vec3| bump(place.distance(at) / (cover.reach * size));
-        let (mut needs, mut lifts) = (self.needs(cover), Vec::new());
-        for _ in 0..ROUNDS {
-            let worst = needs.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|worst| worst.1 > TOLERANCE * size);
-            let Some(&(place, need)) = worst else { break };
-            needs.iter_mut().for_each(|other| other.1 -= STEP * need * weight(place, other.0));
-            lifts.push((place, STEP * need));
-        }
+        let lifts = cover_needs(self.needs(cover), weight, TOLERANCE * size);
         self.displace(|point, at| {
             if opening.distance[point] > (cover.zone + 2.0 * cover.reach) * size {
                 return Vec3::ZERO;

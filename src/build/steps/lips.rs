@@ -2,12 +2,12 @@
 //!
 //! Lengths here are in half-widths of the mouth.
 
-use glam::{Quat, Vec3};
+use glam::{FloatExt, Quat, Vec3};
 
 use super::Clay;
 use crate::anatomy::{Lips, Opening, Profile, STATIONS};
 use crate::build::regions::distance_to_line;
-use crate::numeric::{bump, fall};
+use crate::numeric::{bump, fall, smoothstep};
 use crate::spec::Half;
 
 /// For the upper and the lower lip, along the skin: how much of it moves whole, and where its pull on the skin ends.
@@ -85,13 +85,60 @@ impl Clay<'_> {
 
     /// The lips meet as they lie at rest, one behind the other if they do so there, and with no gap.
     pub(super) fn seal(&mut self, mouth: &Opening, upper: f32, amount: f32) {
-        let (rest, now) = (mouth.edges(self.bench.head.points()), mouth.edges(&self.now));
+        if !self.by_bones.is_empty() {
+            self.undo_jaw(mouth, upper, amount);
+        }
+        let head = self.bench.head;
+        let (rest, now) = (mouth.edges(head.points()), mouth.edges(&self.now));
+        // Lips may touch behind their edges, so only what can be seen between them is a gap.
+        let lips = Lips::new(&head.skin, mouth);
+        let sections = lips.sections(head.points());
+        let seen = |across: f32| {
+            let gaps = sections.iter().filter_map(|section| {
+                Some(((section.tip(0)? - section.tip(1)?).max(0.0), bump((section.across - across) / 0.3)))
+            });
+            let (sum, weight) = gaps.fold((0.0, 0.0), |sum, (gap, w)| (sum.0 + gap * w, sum.1 + w));
+            if weight > 0.0 { sum / weight } else { f32::MAX }
+        };
         let travel = Profile::from_fn(|half, station| {
             let gap = |edges: &Profile| edges.0[0][station] - edges.0[1][station];
-            let wanted = gap(&rest).with_y(gap(&rest).y.min(0.0));
+            let wanted = gap(&rest) - Vec3::Y * gap(&rest).y.max(0.0).min(seen(Profile::across(station)));
             (gap(&now) - wanted) * [-upper, 1.0 - upper][half] * amount
         });
         self.move_lips(mouth, &travel, 0.06);
+    }
+
+    /// Takes back, as far as it still parts the lips, what the jaw has done to them. Each point of a lip gets back
+    /// its own share, so the two come together in the shape that they have at rest, on one smooth line.
+    fn undo_jaw(&mut self, mouth: &Opening, upper: f32, amount: f32) {
+        /// Above the mouth, below it and beside it: how much gets its shape back whole, and where the pull ends.
+        const WHOLE: [f32; 3] = [0.35, 0.3, 0.2];
+        const END: [f32; 3] = [1.35, 2.15, 2.45];
+        /// Pursed lips draw the corners back up. This share of their drop is left.
+        const SAG: f32 = 0.1;
+        /// A jaw that parts the lips by less has done nothing but round.
+        const LEAST: f32 = 0.004;
+
+        let by_bones = self.by_bones;
+        let [jaw, rest, now] = [by_bones, self.bench.head.points(), &self.now].map(|points| mouth.edges(points));
+        let gap = |edges: &Profile| edges.at(0, 0.0) - edges.at(1, 0.0);
+        if gap(&jaw).length() < LEAST * mouth.half_width {
+            return;
+        }
+        let share = amount * ((gap(&now) - gap(&rest)).dot(gap(&jaw)) / gap(&jaw).length_squared()).clamp(0.0, 1.0);
+        let middle = jaw.at(0, 0.0).lerp(jaw.at(1, 0.0), upper);
+        let joined = |across: f32| middle.lerp(jaw.at(0, across.signum()), SAG * (across * across).min(1.0));
+        let parting: Vec<Vec3> = (-8..=8).map(|i| rest.blurred(1, i as f32 / 8.0, 0.15)).collect();
+        let points = self.bench.head.points();
+        self.displace(|point, _| {
+            // The way along the skin keeps the nose out of it. Below, it would print each fold of the lip on the chin.
+            let (along, straight) = (mouth.distance[point], distance_to_line(&parting, points[point]));
+            let distances = [along, straight.max(0.6 * along), straight.max(0.6 * along)];
+            let [above, below, beside] = [0, 1, 2].map(|i| fall(WHOLE[i], END[i], distances[i] / mouth.half_width));
+            let across = mouth.across[point];
+            let own = below.lerp(above, mouth.upper_share(point)).lerp(beside, smoothstep(0.4, 1.6, across.abs()));
+            (joined(across) - by_bones[point]) * own * share
+        });
     }
 
     /// Parts the lips until they are no deeper in each other than at rest.

@@ -7,11 +7,12 @@ mod lips;
 mod moves;
 mod tongue;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::bench::Bench;
 use crate::anatomy::Features;
 use crate::diag::Result;
+use crate::rig::Role;
 use crate::spec::{Placed, Step};
 
 /// A head that is being worked on. Regions are laid out on the rest pose, so a step always takes the same skin.
@@ -20,6 +21,8 @@ struct Clay<'a> {
     /// The points before the first step.
     start: &'a [Vec3],
     now: Vec<Vec3>,
+    /// How far the bones alone have moved each point in the pose that is worked on. Empty if that is not known.
+    by_bones: &'a [Vec3],
     /// For each point, the axis times the angle by which it has been turned. Lashes turn as their roots do.
     turns: Vec<Vec3>,
     /// The metres in one of the recipe's lengths.
@@ -34,7 +37,19 @@ pub(super) fn apply(
     unit: f32,
     amount: Amount,
 ) -> Result<Vec<Vec3>> {
-    let mut clay = Clay { bench, start, now: start.to_vec(), turns: vec![Vec3::ZERO; start.len()], unit };
+    apply_posed(bench, steps, start, &[], unit, amount)
+}
+
+/// As [`apply`], on a pose in which the bones have moved each point so far.
+pub(super) fn apply_posed(
+    bench: &Bench<'_>,
+    steps: &[Placed<Step>],
+    start: &[Vec3],
+    by_bones: &[Vec3],
+    unit: f32,
+    amount: Amount,
+) -> Result<Vec<Vec3>> {
+    let mut clay = Clay { bench, start, by_bones, now: start.to_vec(), turns: vec![Vec3::ZERO; start.len()], unit };
     let Amount { moves: t, contact } = amount;
     for step in steps {
         match (&step.value, bench.features()) {
@@ -68,7 +83,7 @@ pub(super) fn apply(
 
 /// The points `now`, with the followers taken along as the skin has moved from `start` and `turns`.
 pub(super) fn carry(bench: &Bench<'_>, start: &[Vec3], now: &[Vec3], turns: Vec<Vec3>) -> Vec<Vec3> {
-    Clay { bench, start, now: now.to_vec(), turns, unit: bench.head.spacing }.carry_followers()
+    Clay { bench, start, by_bones: &[], now: now.to_vec(), turns, unit: bench.head.spacing }.carry_followers()
 }
 
 /// How much of the way a recipe is taken.
@@ -100,10 +115,10 @@ impl Clay<'_> {
 
     fn carry_followers(mut self) -> Vec<Vec3> {
         for (follower, root) in &self.bench.followers {
-            let (from, to) = (root.read(self.start), root.read(&self.now));
-            let (offset, turn) = (self.start[*follower] - from, root.read(&self.turns));
-            let swing = if turn == Vec3::ZERO { Vec3::ZERO } else { Quat::from_scaled_axis(turn) * offset - offset };
-            self.now[*follower] += to - from + swing;
+            let travel = root.travel(self.start[*follower], [self.start, &self.now], root.read(&self.turns));
+            // A step may move a follower itself, but a point that is stitched to another goes only where that does.
+            let is_free = self.bench.head.roles[*follower] == Role::Follower;
+            self.now[*follower] = travel + if is_free { self.now[*follower] } else { self.start[*follower] };
         }
         self.now
     }
