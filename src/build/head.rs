@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::fill_in::fill_in;
 use super::parts::Picks;
 use super::plan::Plan;
-use crate::anatomy::{Found, Head, Scene, Stated, find_axes, find_unit, sort_parts};
+use crate::anatomy::{Doubt, Found, Head, Scene, Stated, find_axes, find_unit, sort_parts};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::mesh::{Model, Weld};
 use crate::rig::Role;
@@ -33,11 +33,13 @@ pub(super) fn find_head(plan: &Plan<'_>, model: &mut Model) -> Result<(Head, Aff
     check_sides(plan, &landmarks, midline)?;
     let landmarks = with_both_sides(&landmarks, midline);
 
+    let is_found = found.is_some();
     let mut doubts = found.map(|found| found.doubts).unwrap_or_default();
     let (mut roles, mut spacing) = (vec![Role::Skin; points.len()], 0.0);
     if let Some(scene) = scene {
         roles = sort_parts(&scene, from_file, &landmarks, &mut doubts).ok_or_else(|| no_skin(plan))?;
         spacing = rough_spacing(&landmarks, |at| at.x - midline);
+        doubts.extend(odd_unit(plan, from_file, spacing).filter(|_| is_found));
     }
     picks.assign(&points, midline, spacing, &mut roles)?;
     if from_file != Affine3A::IDENTITY {
@@ -59,6 +61,17 @@ pub(super) fn find_head(plan: &Plan<'_>, model: &mut Model) -> Result<(Head, Aff
     }
     derive_landmarks(plan, &mut head);
     Ok((head, from_file))
+}
+
+/// A doubt about a unit that was found, if it does not give the head a human size.
+fn odd_unit(plan: &Plan<'_>, from_file: Affine3A, spacing: f32) -> Option<Doubt> {
+    /// Metres between the eyes, from a small child's to a large adult's.
+    const HUMAN: std::ops::Range<f32> = 0.042..0.08;
+
+    let is_metres = (from_file.matrix3.x_axis.length() - 1.0).abs() < 1e-3;
+    let why = format!("no common unit gives a human size, and this one puts the eyes {:.0} mm apart", spacing * 1000.0);
+    let is_odd = plan.spec.mesh.metres_per_unit.is_none() && !is_metres && !HUMAN.contains(&spacing);
+    is_odd.then(|| Doubt { about: "units".into(), why })
 }
 
 fn no_skin(plan: &Plan<'_>) -> Diagnostic {

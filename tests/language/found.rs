@@ -101,7 +101,12 @@ fn each_sample_is_found_as_it_was_modelled() {
     for name in ["ada", "bruno", "cleo"] {
         let (stated, found) =
             (Found::of(&Desk::new().input(&sample_anatomy(name))), Found::in_file(format!("rigs/{name}.glb")));
-        assert_eq!(found.0["parts"], stated.0["parts"], "{name}");
+        for role in ["skin", "eye_left", "eye_right", "teeth_upper", "teeth_lower", "tongue"] {
+            assert_eq!(found.count(role), stated.count(role), "{name}'s {role}");
+        }
+        // Hair that clings to the scalp may follow it, but most hair and all clothes do not.
+        assert!(found.count("follower") >= stated.count("follower"), "{name}");
+        assert!(found.count("rigid") * 10 > stated.count("rigid") * 8, "{name}");
         assert_eq!(found.1, "", "{name}");
         for landmark in BASIC {
             let off = found.landmark(landmark).distance(stated.landmark(landmark));
@@ -122,11 +127,8 @@ fn sample_anatomy(name: &str) -> String {
 fn names_and_vertex_order_do_not_matter() {
     let named = Found::in_file("rigs/ada.glb");
     BASIC.iter().for_each(|name| assert_near(PLAIN.landmark(name), named.landmark(name), 0.3 * MM));
-    for (role, parts) in
-        [("teeth_lower", &["teeth_lower"][..]), ("tongue", &["tongue"]), ("follower", &["brows", "lashes"])]
-    {
-        assert_eq!(PLAIN.count(role), parts.iter().map(|part| ADA.part(part).len()).sum::<usize>(), "{role}");
-    }
+    ["teeth_lower", "tongue"].iter().for_each(|part| assert_eq!(PLAIN.count(part), ADA.part(part).len(), "{part}"));
+    assert_eq!(PLAIN.0["parts"], named.0["parts"]);
 }
 
 #[test]

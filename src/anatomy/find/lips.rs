@@ -24,7 +24,13 @@ pub(super) struct Lips {
 
 impl Front {
     pub(super) fn lips(&mut self) -> Lips {
+        /// A centimetre and a half. Shapes are made for a mouth at rest, and the rows of teeth are told apart by the bite.
+        const AGAPE: f32 = 0.25;
+
         if let Some(lips) = self.parted() {
+            if lips.middles[0].y - lips.middles[1].y > AGAPE {
+                self.doubt("teeth", "the mouth is wide open at rest, so the bite that tells the rows apart is unclear");
+            }
             return lips;
         }
         let creased = self.creased();
@@ -87,6 +93,7 @@ impl Front {
         const NARROWEST: f32 = 0.08;
         /// The crease runs on at most this share of the mouth's half-width.
         const CREASE: f32 = 0.07;
+        const GROOVE: f32 = 0.025;
 
         let points = &self.skin.points;
         let start = lips.map(|point| points[point as usize].x * side);
@@ -105,7 +112,11 @@ impl Front {
         if width < NARROWEST.max(start[0].max(start[1]) + 0.03) {
             return None;
         }
-        let end = self.crease_from(turn.xy(), side, 0.025, CREASE * width);
+        // The way may turn just inside the mouth, above or below the crease that is seen.
+        let levels =
+            steps(turn.y - 3.0 * GROOVE, turn.y + 3.0 * GROOVE, STEP).map(|y| Vec2::new(turn.x - side * STEP, y));
+        let (start, _) = highest(levels, |&at| self.relief.groove(at, GROOVE) - 0.05 * (at.y - turn.y).abs())?;
+        let end = self.crease_from(start, side, GROOVE, STEP + CREASE * width);
         Some(Some(self.on_skin(end)).filter(|end| end.distance(turn) < 0.5 * width).unwrap_or(turn))
     }
 
@@ -131,9 +142,14 @@ impl Front {
         const SHALLOWEST: f32 = 0.006;
 
         let depth = |&y: &f32| {
-            let each = [-0.05, 0.0, 0.05].map(|x| {
-                let [below, here, above] = [-LIP, 0.0, LIP].map(|up| self.relief.depth(Vec2::new(x, y + up)));
-                (below.min(above) - here).max(0.0).midpoint(0.5 * self.relief.groove(Vec2::new(x, y), 0.5 * LIP))
+            let between_lips = |at: Vec2, lip: f32| {
+                let [below, here, above] = [-lip, 0.0, lip].map(|up| self.relief.depth(at + Vec2::Y * up));
+                (below.min(above) - here).max(0.0)
+            };
+            // A cartoon's mouth may be a pit that is wider than lips are thick.
+            let each = [-0.05, 0.0, 0.05].map(|x| Vec2::new(x, y)).map(|at| {
+                let depth = between_lips(at, LIP).max(0.5 * between_lips(at, 2.0 * LIP));
+                depth.midpoint(0.5 * self.relief.groove(at, 0.5 * LIP).max(0.0))
             });
             let depth = each.iter().sum::<f32>() / 3.0 * (-((y - USUAL.y) / 0.45).powi(2)).exp().max(0.4);
             if depth.is_finite() { depth } else { 0.0 }
