@@ -20,6 +20,8 @@ pub(crate) struct Rewrite<'a> {
     pub accessors: Accessors<'a>,
     /// The accessors and the views that were in use.
     used: [BTreeSet<usize>; 2],
+    /// The first accessor and the first view that may be given another index.
+    pub movable_from: [usize; 2],
     /// Data that is now stored in another way.
     moved: Vec<Span>,
 }
@@ -45,7 +47,8 @@ impl<'a> Rewrite<'a> {
         // Only meshopt leaves an empty buffer.
         let was_compressed = kept.buffers.iter().any(Vec::is_empty);
         let moved = if was_compressed { thin_out_targets(&mut document, kept) } else { Vec::new() };
-        Ok(Self { document, kept, accessors: Accessors::new(kept)?, used, moved })
+        let movable_from = ["accessors", "bufferViews"].map(|list| kept.list(list).len());
+        Ok(Self { document, kept, accessors: Accessors::new(kept)?, used, movable_from, moved })
     }
 
     pub fn node(&mut self, node: usize) -> &mut Value {
@@ -66,13 +69,20 @@ impl<'a> Rewrite<'a> {
 
     /// The document with one buffer.
     pub fn finish(self) -> Result<Unpacked, String> {
-        let Self { document: Document { mut root, binary }, kept, used: [accessors, mut views], moved, .. } = self;
+        let Self {
+            document: Document { mut root, binary },
+            kept,
+            used: [accessors, mut views],
+            movable_from,
+            moved,
+            ..
+        } = self;
         let dead = unused(accessors, accessor_references(&mut root));
         let span = |&index: &usize| Span::of_accessor(kept.list("accessors").get(index)?, kept.list("bufferViews"));
         let spans: Vec<Span> = dead.iter().filter_map(span).chain(moved).collect();
         // A list cannot have holes, and some readers refuse an accessor with no data, so a spare one shares another's.
         let spare = indices(accessor_references(&mut root)).into_iter().find_map(|i| root["accessors"].get(i).cloned());
-        fill(&mut root, ("accessors", kept), &dead, accessor_references, &spare.unwrap_or_default());
+        fill(&mut root, ("accessors", movable_from[0]), &dead, accessor_references, &spare.unwrap_or_default());
 
         // An extension that we do not know may refer to a view in its own way.
         if !kept.has_unknown_extensions() {
@@ -80,7 +90,7 @@ impl<'a> Rewrite<'a> {
         }
         let dead = unused(views, view_references(&mut root));
         let spare = json!({ "buffer": kept.buffers.len(), "byteLength": 1 });
-        fill(&mut root, ("bufferViews", kept), &dead, view_references, &spare);
+        fill(&mut root, ("bufferViews", movable_from[1]), &dead, view_references, &spare);
 
         // Only a view that nothing but dense accessors use can be cut.
         let mut others: HashMap<usize, isize> = (0..items(&root["bufferViews"]).len()).map(|view| (view, 0)).collect();
@@ -179,13 +189,17 @@ fn unused(before: BTreeSet<usize>, references: Vec<&mut Value>) -> BTreeSet<usiz
 }
 
 /// Moves the new items of a list into its `dead` places. Those left over are cut off its end, or else hold a `spare`.
-fn fill(root: &mut Value, (list, kept): (&str, &Kept), dead: &BTreeSet<usize>, find: References, spare: &Value) {
-    let first_new = kept.list(list).len();
+fn fill(root: &mut Value, (list, first_new): (&str, usize), dead: &BTreeSet<usize>, find: References, spare: &Value) {
     let Some(all) = root.get_mut(list).and_then(Value::as_array_mut) else { return };
+    let first_new = first_new.min(all.len());
     let new = all.split_off(first_new);
     let mut free: BTreeSet<usize> = dead.range(..first_new).copied().collect();
     let mut places = Vec::new();
-    for item in new {
+    for (index, item) in (first_new..).zip(new) {
+        if dead.contains(&index) {
+            places.push(index);
+            continue;
+        }
         let place = free.pop_first().unwrap_or(all.len());
         all.resize(all.len().max(place + 1), Value::Null);
         all[place] = item;

@@ -41,7 +41,7 @@ pub(super) fn add(
                 joints.push(own(node, kept.worlds[node]));
                 continue;
             }
-            Seat::Under(None) if face.bones.len() == 1 => break,
+            Seat::Under(_) if face.bones.len() == 1 => break,
             Seat::Under(node) => node.map(|node| own(node, kept.worlds[node])),
             Seat::Child => Some(joints[bone.parent.unwrap_or(0)]),
         };
@@ -62,7 +62,8 @@ pub(super) fn add(
             Some(parent) => {
                 append(rewrite.node(parent.node), "children", json!(node));
                 let (giver, from_giver) = (parent.giver.or(Some(parent.node)), local.inverse() * parent.from_giver);
-                FaceJoint { node, giver, from_giver, world }
+                // A new head takes no joint's weight: the meshes that it gets had no skin.
+                if index == 0 { own(node, world) } else { FaceJoint { node, giver, from_giver, world } }
             }
             None => {
                 show_with(rewrite, node, &binding.meshes);

@@ -24,7 +24,7 @@ use crate::diag::{Diagnostic, Error, Result};
 use crate::export::{self, Rewrite};
 use crate::flatten::flatten;
 use crate::import;
-use crate::mesh::Kept;
+use crate::mesh::{Added, Kept};
 use crate::rig::{Binding, Flat, Rig};
 use crate::spec::{Collisions, GraftSpec};
 use names::Names;
@@ -90,7 +90,9 @@ pub(crate) fn glb(rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> 
 /// How a character that has no face rig is numbered.
 fn binding_of(rig: &Rig, kept: &Kept) -> Binding {
     let meshes = kept.instances.iter().map(|instance| instance.node).collect();
-    Binding { meshes, targets: rig.targets().map(String::from).collect(), ..Binding::default() }
+    let data_from = Some(["accessors", "bufferViews"].map(|list| kept.list(list).len()));
+    let added = Added { data_from, ..Added::default() };
+    Binding { meshes, targets: rig.targets().map(String::from).collect(), added, ..Binding::default() }
 }
 
 /// The document of a rig that is known to have one.

@@ -59,7 +59,7 @@ impl Seats {
             Some(name) => Some(finder.named(name)?),
             None => finder.head(&skull),
         };
-        let mut seats = vec![head.map_or(Seat::Under(None), Seat::Reused)];
+        let mut seats = vec![head.map_or_else(|| Seat::Under(finder.above_loose_meshes()), Seat::Reused)];
         let on_skull = finder.moved(&skull);
         let stated = |name: &str| spec.joints.iter().find(|(key, _)| *key == name).map(|(_, stated)| stated);
         for (index, bone) in face.bones.iter().enumerate().skip(1) {
@@ -211,6 +211,15 @@ impl Finder<'_> {
         called.into_iter().find(|&node| self.is_called(node, "head")).or(Some(last))
     }
 
+    /// The last node that is above every mesh that nothing moves.
+    fn above_loose_meshes(&self) -> Option<usize> {
+        let kept = self.kept;
+        let is_loose = |&node: &usize| self.movers[node].is_none() && kept.json["nodes"][node]["skin"].is_null();
+        let loose: Vec<usize> = kept.instances.iter().map(|instance| instance.node).filter(is_loose).collect();
+        let is_above = |above: usize, node: usize| kept.lineage(node).skip(1).any(|other| other == above);
+        kept.lineage(*loose.first()?).find(|&above| loose.iter().all(|&node| is_above(above, node)))
+    }
+
     /// The joint that moves what a bone of the face does, and little else.
     fn part(&self, bone: usize, head: Option<usize>, on_skull: &[f32]) -> Option<usize> {
         let name = self.face.bones[bone].name.as_str();
@@ -224,10 +233,12 @@ impl Finder<'_> {
         let moved = self.moved(&field);
         let others = eyes.filter(|other| other.bone != bone).map(|other| self.moved(&self.weight_under(other.bone)));
         let spills: Vec<Vec<f32>> = others.chain([on_skull.to_vec()]).collect();
+        // A neck that reaches up over the chin takes from the head and from the jaw alike.
+        let whole = head.map_or(1.0, |head| moved[head]).max(MOVES_PART);
         let fits = |&node: &usize| {
             let is_called = self.is_called(node, name);
             let at = self.face.model.carried.from_file.transform_point3(self.kept.worlds[node].translation.into());
-            moved[node] > if is_called { NAMED_MOVES_PART } else { MOVES_PART }
+            moved[node] / whole > if is_called { NAMED_MOVES_PART } else { MOVES_PART }
                 && spills.iter().all(|spill| spill[node] < MOST_SPILL)
                 && (is_called || head.is_none_or(|head| self.kept.lineage(node).any(|above| above == head)))
                 // The clips of two glances would not add up for a joint that had to swing so far round the eye.

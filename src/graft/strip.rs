@@ -45,6 +45,9 @@ fn without(rig: &Rig, added: &Added) -> Result<Rig, String> {
     let kept = kept_of(rig)?;
     let [nodes, skins] = check_untouched(kept, added)?;
     let mut rewrite = Rewrite::new(kept, &rig.model)?;
+    if let Some(firsts) = added.data_from {
+        rewrite.movable_from = [0, 1].map(|list| firsts[list].min(rewrite.movable_from[list]));
+    }
     let root = &mut rewrite.document.root;
     retain(root, "animations", |clip| clip["extras"][Stored::KEY].is_null());
     root.get_mut("extras").and_then(|extras| take(extras, Stored::KEY));

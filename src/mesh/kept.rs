@@ -51,6 +51,8 @@ pub(crate) struct Added {
     /// Meshes that went to a node of their own to be skinned: the node that each was on, and the one that it is on.
     pub moved: Vec<[usize; 2]>,
     pub targets: Vec<String>,
+    /// How many accessors and how many buffer views the character had. Nothing but core glTF knows of those after.
+    pub data_from: Option<[usize; 2]>,
 }
 
 impl Kept {

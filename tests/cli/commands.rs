@@ -9,9 +9,11 @@ use crate::Desk;
 #[test]
 fn build_lists_its_files_on_stdout_and_warns_on_stderr() {
     let desk = Desk::new();
-    let run = desk.succeed("build triangle.gltf -o built.glb --profile hybrid");
+    let grown = desk.text("triangle.gltf").replace(r#""mesh": 0"#, r#""mesh": 0, "weights": [0.5]"#);
+    std::fs::write(desk.path("grown.gltf"), grown).unwrap();
+    let run = desk.succeed("build grown.gltf -o built.glb --profile hybrid");
     assert_eq!(run.stdout, "wrote built.glb\n");
-    assert!(run.stderr.starts_with("warning:") && run.stderr.contains("1 camera"), "{}", run.stderr);
+    assert!(run.stderr.starts_with("warning:") && run.stderr.contains("default weight"), "{}", run.stderr);
     assert_eq!(desk.succeed("build built.glb -o again.glb").stderr, "");
     assert_eq!(desk.read("again.glb"), desk.read("built.glb"));
 }

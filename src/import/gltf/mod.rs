@@ -111,8 +111,10 @@ pub(crate) fn reread(unpacked: Unpacked, body: Option<(&Binding, Affine3A)>, lik
 
 fn check_support(document: &Document) -> Result<(), Cause> {
     for name in &document.extensions_required {
-        // What only changes the look of a surface passes through us untouched.
-        if name != QUANTIZATION && !["_materials_", "_texture_", "_lights_"].iter().any(|kind| name.contains(kind)) {
+        // What moves no vertex at rest passes through us untouched.
+        if name != QUANTIZATION
+            && !["_materials_", "_texture_", "_lights_", "VRM", "_animation_"].iter().any(|kind| name.contains(kind))
+        {
             return Err(format!("it requires the extension {name}, which is not supported"));
         }
     }

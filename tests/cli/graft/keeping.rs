@@ -91,7 +91,8 @@ fn collisions_are_told_and_by_default_lose_nothing() {
     let source = character(Kind::Body);
     let desk = Desk::with(&source, "");
     let (kept, warnings) = desk.graft("rig.toml");
-    for told in ["targets `pout`", "clips `jawOpen`", "nodes `pin`", "controls `pout`", "`Blink_L` and `blinkLeft`"] {
+    for told in ["targets `pout`", "clips `jawOpen`", "`tongue`, `pin`", "controls `pout`", "`Blink_L` and `blinkLeft`"]
+    {
         assert!(warnings.contains(told), "{told}: {warnings}");
     }
     let ours = target_names(&kept).iter().position(|&name| name == "pout_rig").unwrap();
@@ -144,6 +145,17 @@ fn a_second_rig_replaces_the_first() {
 }
 
 #[test]
+fn a_mesh_that_two_nodes_show_is_rigged_only_where_the_face_is() {
+    let mut source = character(Kind::Loose);
+    let prop = push(&mut source.json, "nodes", json!({ "name": "prop", "mesh": 0 }));
+    push(&mut source.json["scenes"][1], "nodes", json!(prop));
+    let (built, _) = Desk::with(&source, "").graft("rig.toml");
+    assert_eq!(built.json["meshes"][index(&built.json["nodes"][prop]["mesh"])], source.json["meshes"][0]);
+    let face = &built.json["meshes"][index(&built.named("nodes", "skin_skinned")["mesh"])];
+    assert!(list(&face["extras"]["targetNames"]).contains(&json!("smileLeft")));
+}
+
+#[test]
 fn a_rig_that_another_program_has_built_on_stays() {
     let (desk, _, mut first) = grafted(Kind::Body, "");
     let mut clip = first.named("animations", "jawOpen_rig").clone();
@@ -156,9 +168,23 @@ fn a_rig_that_another_program_has_built_on_stays() {
 }
 
 #[test]
+fn the_face_alone_says_what_it_leaves_out() {
+    let desk = Desk::with(&character(Kind::Body), "");
+    fs::write(desk.path("alone.toml"), format!("graft = false\n{}", desk.text("rig.toml"))).unwrap();
+    let (built, warnings) = desk.graft("alone.toml");
+    assert_eq!(built.list("meshes").len(), 1);
+    for lost in ["3 morph targets", "joints and their weights", "2 animations", "1 camera", "ACME_binds"] {
+        assert!(warnings.contains(lost), "{lost}: {warnings}");
+    }
+}
+
+#[test]
 fn a_mesh_with_nothing_else_is_written_as_one_mesh_of_version_1() {
     let desk = Desk::new();
-    let (built, _) = desk.graft(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/frozen/mask.toml"));
+    for name in ["mask.toml", "mask.obj"] {
+        fs::copy(format!("tests/frozen/{name}"), desk.path(name)).unwrap();
+    }
+    let (built, _) = desk.graft("mask.toml");
     assert_eq!((built.list("meshes").len(), &built.json["extras"]["rigsmith"]["version"]), (1, &json!(1)));
 }
 

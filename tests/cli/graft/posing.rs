@@ -37,8 +37,7 @@ fn body_error_mm(source: &File, built: &File) -> f64 {
 
 #[test]
 fn the_body_deforms_as_before_and_a_weight_taken_from_the_neck_is_found() {
-    // No node of a still character is known to move, so its new head is a root.
-    for kind in ALL.into_iter().filter(|&kind| kind != Kind::Still) {
+    for kind in ALL {
         for profile in ["hybrid", "morphs"] {
             let (_, source, built) = grafted(kind, &format!("--profile {profile}"));
             let error = body_error_mm(&source, &built);
@@ -81,12 +80,7 @@ fn the_face_poses_as_it_does_alone_and_not_without_its_fitting_targets() {
     for kind in ALL {
         let (desk, _, _) = grafted(kind, "");
         let error = design_error_mm(&desk, &Rig::load(desk.path("out.glb")).unwrap());
-        println!("{kind:?}: {error} mm");
-        // With no skin at all, targets stand in for whole turns of the jaw and the eyes.
-        assert!(
-            error < if kind == Kind::Stuck { 2.0 * AS_DESIGNED_MM } else { AS_DESIGNED_MM },
-            "{kind:?}: {error} mm"
-        );
+        assert!(error < AS_DESIGNED_MM, "{kind:?}: {error} mm");
     }
     let (desk, _, mut built) = grafted(Kind::FaceJoints, "");
     let stored = &mut built.json["extras"]["rigsmith"];
@@ -144,7 +138,7 @@ fn joints_are_found_by_their_weights_and_can_be_stated_or_refused() {
         Desk::with(&source, "[graft]\nhead = \"Bone.003\"\njaw = false\neye_left = \"Bone.005\"\neye_right = false");
     let (built, _) = desk.graft("rig.toml");
     assert_eq!(turned(&built, "jawOpen_rig"), ["jaw"]);
-    assert_eq!(turned(&built, "gaze.x"), ["Bone.005", "eye_right"]);
+    assert_eq!(turned(&built, "gaze.x"), ["Bone.005", "eye_right_rig"]);
     assert!(body_error_mm(&source, &built) < SAME_MM);
     assert!(design_error_mm(&desk, &Rig::load(desk.path("out.glb")).unwrap()) < AS_DESIGNED_MM);
 
