@@ -20,7 +20,8 @@ export async function load(path) {
       return uri === undefined ? loadBuffer(index) : readUri(uri, dirname(path));
     };
     // Node cannot decode images, and no vertex depends on one.
-    return { name: "blank_textures", loadTexture: async () => new Texture() };
+    parser.loadTextureImage = async () => new Texture();
+    return { name: "without_a_browser" };
   });
   return loader.parseAsync(new Uint8Array(await readFile(path)).buffer, "");
 }

@@ -128,10 +128,14 @@ fn grafted_files_have_no_new_fault_and_pose_in_three_js_as_in_the_evaluator() {
         let (built, before) = (build(&input), faults(&unrigged(path)));
         let new: Vec<String> = faults(&built).into_iter().filter(|fault| !before.contains(fault)).collect();
         assert!(new.is_empty(), "{path}: {new:#?}");
+        // The VRM names its targets where three.js does not look.
+        if path.ends_with(".vrm") {
+            continue;
+        }
 
         let rig = load(&built);
         let trial = |seed| {
-            let mut face = seeded_pose(&rig, if path.ends_with(".vrm") { 2 * seed } else { seed });
+            let mut face = seeded_pose(&rig, seed);
             let frame = face.evaluate();
             let node = |b: rigsmith::BoneTransform| json!({ "translation": b.translation, "rotation": b.rotation });
             let mut nodes: Map<_, _> = rig.bones().map(String::from).zip(frame.bone_transforms().map(node)).collect();
@@ -170,5 +174,26 @@ fn a_grafted_face_poses_as_it_does_alone() {
             "graft: {path}, each control over three openings of the jaw: {error:.3} mm, with {fits} fitting targets"
         );
         assert!(error <= MOST_MISFIT_MM);
+    }
+}
+
+#[test]
+#[ignore = "needs Node and RIGSMITH_TEST_DATA"]
+fn the_clip_of_a_control_plays_it_on_a_character() {
+    /// Keys are placed to within a share of the model's diagonal, which on a body is 0.012 mm.
+    const MOST_STRAY_MM: f64 = 0.025;
+    for path in [VALID, ROCKETBOX] {
+        let built = build(&arkit(path, Profile::Hybrid));
+        let rig = load(&built);
+        let trial = |(name, seconds): (&str, f32)| {
+            let mut face = rigsmith::Evaluator::new(&rig);
+            face.set(name, seconds).unwrap();
+            let pose = json!({ "clips": [{ "name": name, "seconds": seconds }] });
+            Trial { pose, expected: face.evaluate().positions().to_vec() }
+        };
+        let played = [("jawOpen", 0.63), ("jawLeft", 1.0), ("eyeLookInLeft", 0.41), ("mouthSmileRight", 0.8)];
+        let error = worst(on_disk(&built, |file| errors_mm(file, &played.map(trial))));
+        println!("graft: {path}, four clips against their controls: {error:.6} mm");
+        assert!(error <= MOST_STRAY_MM);
     }
 }

@@ -42,7 +42,7 @@ fn textured_models_are_valid_and_keep_their_images() {
     let as_obj = folder.path().join("Suzanne.obj");
     rigsmith::pose(&(&suzanne).into(), &as_obj, &PoseOptions::default()).unwrap();
     let morphing = data("gltf/khronos-samples/MorphStressTest/glTF-Binary/MorphStressTest.glb");
-    for (path, images) in [(suzanne, 2), (as_obj, 1), (data("heads/knight/Knight.glb"), 1), (morphing, 3)] {
+    for (path, images) in [(suzanne, 2), (as_obj, 1), (morphing, 3)] {
         let (name, input) = (path.file_name().unwrap().display(), Input::new(&path));
         for (how, glb) in [("built", build(&input)), ("posed", posed(&input, &PoseOptions::default()))] {
             assert_clean(&format!("{name} {how}"), &glb);

@@ -129,11 +129,18 @@ fn a_second_rig_replaces_the_first() {
         fs::rename(desk.path("out.glb"), desk.path("first.glb")).unwrap();
         assert!(desk.graft("first.glb").0.bytes() == first.bytes(), "{kind:?}");
         let (second, _) = desk.graft("rig.toml --mesh first.glb");
-        for key in ["nodes", "skins", "meshes", "animations", "accessors"] {
+        for key in ["nodes", "skins", "meshes", "animations"] {
             assert_eq!(second.list(key).len(), first.list(key).len(), "{kind:?}: {key}");
         }
         assert_eq!(target_names(&second), target_names(&first));
         assert!(second.binary.len().abs_diff(first.binary.len()) < first.binary.len() / 50, "{kind:?}");
+        // The character's own targets keep the zero normals that the first rig gave them, and nothing else stays.
+        assert!(second.list("accessors").len() <= first.list("accessors").len() + 1, "{kind:?}");
+        fs::rename(desk.path("out.glb"), desk.path("second.glb")).unwrap();
+        let (third, _) = desk.graft("rig.toml --mesh second.glb");
+        for key in ["accessors", "bufferViews"] {
+            assert_eq!(third.list(key).len(), second.list(key).len(), "{kind:?}: {key}");
+        }
         let (flat, _) = desk.graft("rig.toml --mesh first.glb --profile morphs");
         assert_eq!(
             [flat.list("nodes").len(), flat.list("skins").len()],
