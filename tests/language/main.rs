@@ -11,13 +11,16 @@ mod docs;
 mod found;
 mod geometry;
 mod layers;
+mod library;
 mod mesh;
 mod mistakes;
 mod partial;
+mod presets;
 mod proportions;
 mod real_head;
 mod sculpts;
 mod shapes;
+mod speech;
 mod steps;
 
 use std::collections::HashMap;
