@@ -42,6 +42,11 @@ fn the_examples_of_logic_build() {
 }
 
 #[test]
+fn the_examples_of_presets_build() {
+    build_examples("presets");
+}
+
+#[test]
 fn the_first_example_has_the_samples_landmarks() {
     let example: toml::Table = examples("rig")[0].parse().unwrap();
     for (name, at) in example["landmarks"].as_table().unwrap() {
