@@ -13,7 +13,7 @@ fn region(keys: &str) -> Vec<f32> {
 }
 
 /// The middle of the upper and of the lower lip, which the jaw tells apart.
-static LIPS: LazyLock<[usize; 2]> = LazyLock::new(|| {
+pub static LIPS: LazyLock<[usize; 2]> = LazyLock::new(|| {
     let open = moves(&build(""), &[("jawOpen", 1.0)]);
     let distance = |&vertex: &usize| ADA.points[vertex].distance(landmark("lip_upper"));
     [false, true].map(|lower| {
