@@ -80,7 +80,7 @@ impl<'a> Cover<'a> {
     }
 
     /// How far over the eyeball at rest an offset from its centre is. Very far, where it cannot matter.
-    pub fn height(&self, offset: Vec3) -> f32 {
+    fn height(&self, offset: Vec3) -> f32 {
         let far = self.eye.reach + 2.0 * CLEARANCE * self.lids.half_width;
         let (way, height) = offset.normalize_and_length();
         let ball = (height < far).then(|| self.ball.cast(self.eye.centre + way * far, -way, far)).flatten();

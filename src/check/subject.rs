@@ -103,10 +103,9 @@ impl<'a> Subject<'a> {
         !(lines(&self.mouth) || self.lids.iter().any(lines))
     }
 
-    /// What can be seen of an eyeball, and the skin round it. The error says that there is no eyeball.
-    pub fn eye(&self, side: usize) -> Result<[Vec<[u32; 3]>; 2], String> {
-        /// Beyond the eyeball, as seen from the front: room for skin that a shape brings over it.
-        const AROUND_MM: f32 = 10.0;
+    /// What can be seen of an eyeball, and the skin up to `around_mm` beyond it as seen from the front. The error
+    /// says that there is no eyeball.
+    pub fn eye(&self, side: usize, around_mm: f32) -> Result<[Vec<[u32; 3]>; 2], String> {
         /// The brow and the cheek hide the eye from above and below, so the further forward the more is taken.
         const SLOPE: f32 = 0.3;
 
@@ -115,7 +114,7 @@ impl<'a> Subject<'a> {
         if ball.is_empty() {
             return Err(format!("the mesh has no {} eyeball", SIDES[side]));
         }
-        let reach = eye.radius + AROUND_MM * self.mm;
+        let reach = eye.radius + around_mm * self.mm;
         let is_near = |by: Vec3| by.z > -eye.radius && by.x.abs() < reach && by.y.abs() < reach + SLOPE * by.z.max(0.0);
         Ok([ball, self.skin(|at| is_near(at - eye.centre))])
     }

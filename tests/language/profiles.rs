@@ -70,7 +70,11 @@ fn a_gaze_turns_the_eyes_through_their_targets_and_only_once() {
         let mut face = evaluator(&rig, &[("gaze.x", 1.0)]);
         face.look(yaw, pitch).unwrap();
         let way = (points(&mut face)[pupil] - centre).normalize();
-        assert_near(Vec3::new(way.x.atan2(way.z), way.y.asin(), 0.0).map(f32::to_degrees), Vec3::new(yaw, pitch, 0.0), 0.2);
+        assert_near(
+            Vec3::new(way.x.atan2(way.z), way.y.asin(), 0.0).map(f32::to_degrees),
+            Vec3::new(yaw, pitch, 0.0),
+            0.2,
+        );
     }
 }
 
@@ -79,7 +83,10 @@ fn a_blink_with_no_in_between_clears_the_eye_all_the_way_and_still_shuts() {
     let straight = BLINK.replace("in_betweens = [0.33, 0.67]", "");
     assert!(verdict(&straight).contains("[eyeball-through-skin]"));
     let told = verdict(&format!("{MORPHS}{straight}"));
-    assert!(["[eyeball-through-skin]", "[blink-open]", "[lids-cross]"].iter().all(|rule| !told.contains(rule)), "{told}");
+    assert!(
+        ["[eyeball-through-skin]", "[blink-open]", "[lids-cross]"].iter().all(|rule| !told.contains(rule)),
+        "{told}"
+    );
 }
 
 #[test]

@@ -50,30 +50,22 @@ impl Clay<'_> {
         }
         self.iron(features, &before);
         for (side, (lids, eye)) in features.lids.iter().zip(&features.eyes).enumerate() {
-            let cover = Cover::new(self.bench.head, side);
             if amount >= 1.0 {
-                self.close_chinks(lids, eye, cover.as_ref());
+                self.close_chinks(lids, eye);
             }
-            cover.iter().for_each(|cover| self.clear_every_gaze(cover, &before, amount));
+            Cover::new(self.bench.head, side).iter().for_each(|cover| self.clear_every_gaze(cover, &before, amount));
         }
     }
 
-    /// Coarse lids have their points in different places, so each bends where the other is straight, and an edge
-    /// that is sunk in the eyeball leaves some of it bare. Each point of an edge closes what is left beside it.
-    fn close_chinks(&mut self, lids: &Opening, eye: &Eyeball, cover: Option<&Cover<'_>>) {
-        for half in 0..2 {
-            let (gaps, edges) = (gaps(lids, eye, &self.now, 0.0), lids.edges(&self.now));
-            let sunk = |station: usize| {
-                let depth = cover.map_or(0.0, |cover| -cover.height(edges.0[half][station] - eye.centre));
-                gaps.0[half][station].y.min(depth).max(0.0)
-            };
-            let outward = over_facets(lids, half, std::array::from_fn(sunk));
-            self.carry_lids(
-                lids,
-                eye,
-                &Profile::from_fn(|own, i| Vec3::Y * if own == half { outward[i] } else { 0.0 }),
-            );
-        }
+    /// Closes what can still be seen through: over a lower lid that stands out in front of the upper, and between
+    /// coarse lids, of which each bends where the other is straight.
+    fn close_chinks(&mut self, lids: &Opening, eye: &Eyeball) {
+        let behind = over_facets(lids, 0, gaps(lids, eye, &self.now, 0.0).0[0].map(|gap| gap.y.max(0.0)));
+        let outward = Profile::from_fn(|half, station| Vec3::Y * if half == 0 { behind[station] } else { 0.0 });
+        self.displace(|point, at| {
+            let way = (at - eye.centre).reject_from_normalized(lids.axes[0]).normalize_or_zero();
+            way * lids.spread(&outward, point, |_, distance| fall(0.0, 2.5 * MARGIN, distance)).y
+        });
         for (half, up) in [(1, 1.0), (0, -1.0)] {
             let gaps = gaps(lids, eye, &self.now, 0.5 * OVERLAP);
             let turn = |station: usize| (gaps.0[half][station].x * up).max(0.0) * up;

@@ -26,6 +26,8 @@ const PITCHES: [f32; 3] = [0.0, 15.0, -15.0];
 /// Across and up the eyeball: about 1 mm and 0.05 mm, since what is left open is a level slit.
 const SECTIONS: usize = 25;
 const ROWS: usize = 512;
+/// Skin this far from the eyeball may be lifted over it by a sneer and a squint, and must then be there to hide it.
+const AROUND_MM: f32 = 18.0;
 
 struct BlinkOpen {
     side: usize,
@@ -46,7 +48,7 @@ fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
             [None, None] => "the rig has no blink: `blink = \"NAME\"` under [check] names its control".into(),
             _ => format!("the rig has no blink for the {} eye", SIDES[side]),
         })?;
-        let (eye, triangles) = (&subject.face.eyes[side], subject.eye(side)?);
+        let (eye, triangles) = (&subject.face.eyes[side], subject.eye(side, AROUND_MM)?);
         let spacing = 2.0 * eye.radius / SECTIONS as f32;
         let origin = eye.centre - Vec3::X * (eye.radius - 0.5 * spacing);
         let planes = Planes { origin, normal: Vec3::X, spacing, count: SECTIONS, axes: [Vec3::Z, Vec3::Y] };

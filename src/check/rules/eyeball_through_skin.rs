@@ -20,6 +20,8 @@ pub(super) const RULE: Rule = Rule {
 
 /// Up to 37 degrees from the way out: the face of a lid, and not its margin, which a cornea may graze unnoticed.
 const FACING: f32 = 0.8;
+/// Room for skin that a shape brings over the eyeball.
+const AROUND_MM: f32 = 10.0;
 
 struct EyeballThroughSkin {
     side: usize,
@@ -30,7 +32,7 @@ fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
     let gauge = |side: usize| {
         subject.opens(Aperture::Eye(side))?;
         let eye = &subject.face.eyes[side];
-        let poke = Poke::new(subject, subject.eye(side)?, Some((eye.bone, eye.centre)), FACING);
+        let poke = Poke::new(subject, subject.eye(side, AROUND_MM)?, Some((eye.bone, eye.centre)), FACING);
         Ok(Box::new(EyeballThroughSkin { side, poke }) as _)
     };
     vec![gauge(0), gauge(1)]
