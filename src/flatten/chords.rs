@@ -24,17 +24,23 @@ pub(super) fn clear_eyes(rig: &mut Rig, ends: &[End]) {
     let mut moves: Vec<Vec<Vec3>> = rig.targets.iter().map(|target| moves_of(&head, target)).collect();
     for side in (0..2).filter(|&side| head.features.iter().all(|features| !features.lids[side].is_sealed())) {
         let Some(cover) = Cover::new(&head, side) else { continue };
-        let glances = rig.logic.flat.iter().flat_map(|flat| &flat.gaze[side]);
-        let is_gaze =
-            |end: &End| glances.clone().any(|glance| (glance.control, glance.value) == (end.control, end.value));
-        let (gazes, others): (Vec<usize>, Vec<usize>) = (0..ends.len()).partition(|&target| is_gaze(&ends[target]));
+        let glances = rig.logic.flat.as_ref().map(|flat| flat.gaze[side].clone()).unwrap_or_default();
+        let turn = |target: usize| {
+            let End { control, value, .. } = ends[target];
+            glances.iter().find(|glance| (glance.control, glance.value) == (control, value)).map(|glance| glance.turn)
+        };
+        let (gazes, others): (Vec<usize>, Vec<usize>) = (0..ends.len()).partition(|&target| turn(target).is_some());
         let moves_lids =
             |&target: &usize| cover.points().any(|p| moves[target][p].length() > LEAST_TRAVEL * head.spacing);
         let others: Vec<usize> = others.into_iter().filter(moves_lids).collect();
-        // A blink comes at any time, so it must clear the cornea wherever that has turned to.
         for &target in gazes.iter().chain(&others) {
+            // A blink must clear the cornea wherever that has turned to. And two turns at right angles that add as
+            // straight lines stretch the eyeball towards the corner between them.
+            let is_across =
+                |gaze: usize| turn(target).zip(turn(gaze)).is_some_and(|(own, other)| own.dot(other) == 0.0);
             let is_blink = rig.logic.check.blink[side] == Some(ends[target].control);
-            let beside = gazes.iter().filter(|_| is_blink).map(|&gaze| Some(&ends[gaze])).chain([None]);
+            let beside =
+                gazes.iter().filter(|&&gaze| is_blink || is_across(gaze)).map(|&gaze| Some(&ends[gaze])).chain([None]);
             let way = Way { rig, head: &head, cover: &cover, side, moves: &moves };
             let lifts = way.lifts(target, &ends[target], beside);
             if !lifts.is_empty() {

@@ -80,7 +80,15 @@ fn a_gaze_turns_the_eyes_through_their_targets_and_only_once() {
 
 #[test]
 fn a_blink_with_no_in_between_clears_the_eye_all_the_way_and_still_shuts() {
-    let straight = BLINK.replace("in_betweens = [0.33, 0.67]", "");
+    // The sample's lids are thick enough for a straight line, so its eyeballs are made fuller.
+    let (desk, mut head, rig) = (Desk::new(), ADA.clone(), build(""));
+    for eye in ["eye_left", "eye_right"] {
+        let centre = pivot(&rig, eye);
+        ADA.part(eye).into_iter().for_each(|point| head.points[point] = centre.lerp(ADA.points[point], 1.08));
+    }
+    let mesh = path_value(desk.write("full.obj", &head.to_string()));
+    let blink = BLINK.replace("in_betweens = [0.33, 0.67]", "");
+    let straight = format!("mesh.file = {mesh}\nbones.eyes = {{ up = 9, down = 9, left = 9, right = 9 }}\n{blink}");
     assert!(verdict(&straight).contains("[eyeball-through-skin]"));
     let told = verdict(&format!("{MORPHS}{straight}"));
     assert!(
