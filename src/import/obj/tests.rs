@@ -4,7 +4,7 @@ use std::path::Path;
 use approx::assert_abs_diff_eq;
 use glam::{Vec2, Vec3, Vec4, vec3};
 
-use super::polygon::triangulate;
+use crate::import::polygon::triangulate;
 use crate::import::{Imported, files, parse, read, read_points};
 use crate::mesh::{Alpha, Model};
 
