@@ -54,7 +54,7 @@ fn write_obj(out: &mut String, model: &Model, library: &str, materials: &[String
     }
     points.iter().try_for_each(|p| writeln!(out, "v {} {} {}", p.x, p.y, p.z))?;
     if model.pieces.iter().any(|piece| piece.has_uvs) {
-        model.uvs.iter().try_for_each(|uv| writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y))?;
+        model.color_uvs().iter().try_for_each(|uv| writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y))?;
     }
     model.normals.iter().try_for_each(|n| writeln!(out, "vn {:.5} {:.5} {:.5}", n.x, n.y, n.z))?;
 

@@ -89,11 +89,17 @@ pub(super) fn locate(folder: &Path, name: &str) -> Result<PathBuf, Cause> {
     places.find(|path| path.is_file()).ok_or_else(|| "there is no such file".into())
 }
 
-/// An image file as core glTF can hold it: its media type and its bytes.
+/// An image file as core glTF can hold it: its media type and its bytes. Other kinds become PNG.
 pub(super) fn core_image(bytes: Vec<u8>) -> Result<(&'static str, Vec<u8>), Cause> {
-    match image_type(&bytes) {
-        Some(core @ ("image/png" | "image/jpeg")) => Ok((core, bytes)),
-        Some("image/webp") => Ok(("image/png", png(&image::load_from_memory(&bytes).map_err(|e| e.to_string())?)?)),
-        _ => Err("it is not a PNG, JPEG or WebP image".into()),
+    if let Some(core @ ("image/png" | "image/jpeg")) = image_type(&bytes) {
+        return Ok((core, bytes));
     }
+    // A TGA does not start with any mark.
+    let format = image::guess_format(&bytes).ok().filter(image::ImageFormat::reading_enabled);
+    let decoded = image::load_from_memory_with_format(&bytes, format.unwrap_or(image::ImageFormat::Tga));
+    let image = decoded.map_err(|error| match format {
+        Some(_) => error.to_string(),
+        None => "it is not a PNG, JPEG, WebP, TGA or BMP image".into(),
+    })?;
+    Ok(("image/png", png(&image)?))
 }

@@ -41,6 +41,12 @@ pub(super) fn triangulate(corners: &[Vec3]) -> Vec<[usize; 3]> {
     triangles
 }
 
+/// The triangles of a strip, all wound as its first is, without those that only join one run to the next.
+pub(super) fn strip_triangles(strip: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    let triangles = strip.windows(3).enumerate().map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]);
+    triangles.filter(|[a, b, c]| a != b && b != c && c != a)
+}
+
 fn is_ear(triangle: [usize; 3], ring: &[usize], flat: &[Vec2]) -> bool {
     let [a, b, c] = triangle.map(|corner| flat[corner]);
     let holds = |p: Vec2| [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| (to - from).perp_dot(p - from) >= 0.0);

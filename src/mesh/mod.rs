@@ -1,6 +1,7 @@
 //! Geometry: the model as a file holds it, and the welded surface that we compute on.
 
 mod kept;
+mod mapping;
 mod model;
 mod nearest;
 mod normals;
@@ -9,6 +10,7 @@ mod surface;
 mod weld;
 
 pub(crate) use kept::*;
+pub(crate) use mapping::{Wrap, color_terms};
 pub(crate) use model::*;
 pub(crate) use nearest::{Anchor, Nearest};
 pub(crate) use normals::smooth_normals;

@@ -1,10 +1,11 @@
 //! Where the camera stands for each view. It is chosen from the rest pose, so it is the same in every tile.
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::camera::{Camera, EYE, Film};
+use super::skeleton;
 use crate::diag::{Diagnostic, Result};
-use crate::eval::{Inputs, Posed};
+use crate::eval::{Inputs, Posed, blend};
 use crate::rig::{Face, Rig, Role, Target, View};
 
 /// Far enough round to show the depth of the lips, with the far eye still whole.
@@ -51,20 +52,29 @@ fn yaw(view: View) -> f32 {
 pub(super) fn cameras(rig: &Rig, views: &[View]) -> Result<Vec<Camera>> {
     let mut rest = Posed::default();
     rest.update_positions(rig, &Inputs::rest(&rig.logic));
-    let points = &rest.positions;
     let face = rig.face.as_ref().filter(|face| face.eye_spacing() > 0.0);
-    let head = face.map_or_else(|| guessed_head(rig, points), |face| known_head(face, points));
+    let facing = if face.is_some() { 0.0 } else { skeleton::facing(rig, &rest) };
+    // From here on the model faces +Z.
+    let turn = Affine3A::from_rotation_y(-facing);
+    rest.positions.iter_mut().for_each(|point| *point = turn.transform_point3(*point));
+    rest.matrices.iter_mut().for_each(|matrix| *matrix = turn * *matrix);
+    let head = face.map_or_else(|| guessed_head(rig, &rest), |face| known_head(face, &rest.positions));
     let whole = head.camera(View::Front).width;
     let camera = |view: View| {
         let region = match (view, face) {
             (View::Front | View::ThreeQuarter | View::Side, _) => return Ok(head.camera(view)),
             (_, Some(face)) => known_feature(face, view),
-            (_, None) => guessed_feature(rig, points, view)?,
+            (_, None) => guessed_feature(rig, &rest, view)?,
         };
         let width = usable(region.size().x.max(region.size().y / aspect(view)));
         Ok(Camera { target: region.centre(), yaw: 0.0, width, zoom: whole / width })
     };
-    views.iter().map(|&view| camera(view)).collect()
+    let turned_back = |camera: Camera| Camera {
+        target: Quat::from_rotation_y(facing) * camera.target,
+        yaw: camera.yaw + facing,
+        ..camera
+    };
+    views.iter().map(|&view| camera(view).map(turned_back)).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -189,23 +199,42 @@ fn known_feature(face: &Face, view: View) -> Bounds {
 }
 
 /// Where vertices begin and end up, of those that a target moves by more than `share` of its longest move.
-fn moved<'a>(targets: impl Iterator<Item = &'a Target>, share: f32, points: &[Vec3]) -> Vec<Vec3> {
+fn moved<'a>(targets: impl Iterator<Item = &'a Target>, share: f32, rig: &Rig, rest: &Posed) -> Vec<Vec3> {
     let mut moved = Vec::new();
     for target in targets {
-        let least = share * target.positions.iter().map(|delta| delta.length()).fold(0.0, f32::max);
-        for (&vertex, &delta) in target.vertices.iter().zip(&target.positions).filter(|(_, d)| d.length() > least) {
-            moved.extend([points[vertex as usize], points[vertex as usize] + delta]);
-        }
+        // A quantized mesh's bind space has a scale of its own.
+        let moves = target.vertices.iter().zip(&target.positions).map(|(&vertex, &delta)| {
+            let vertex = vertex as usize;
+            (rest.positions[vertex], blend(&rest.matrices, &rig.influences[vertex]).transform_vector3(delta))
+        });
+        let least = share * moves.clone().map(|(_, delta)| delta.length()).fold(0.0, f32::max);
+        moved.extend(
+            moves.filter(|(_, delta)| delta.length() > least).flat_map(|(point, delta)| [point, point + delta]),
+        );
     }
     moved
 }
 
-/// The region that the targets move, with as much again of what is round and above it, or else the whole model.
-fn guessed_head(rig: &Rig, points: &[Vec3]) -> Head {
+/// What the head bone carries. Or else the region that the targets move, with as much again of what is round and above
+/// it. Or else the whole model.
+fn guessed_head(rig: &Rig, rest: &Posed) -> Head {
     /// A head is about this share of a body. Shapes that move less, as visemes do, are shown with the rest of the face.
     const LEAST_SHARE: f32 = 0.1;
+    /// The room under a head for its jaw to open, as a share of its height.
+    const NECK: f32 = 0.15;
 
-    let needed = moved(rig.targets.iter(), ANY_MOVE, points);
+    let points = &rest.positions;
+    let needed = moved(rig.targets.iter(), ANY_MOVE, rig, rest);
+    let carried: Vec<Vec3> = skeleton::head_vertices(rig, rest).into_iter().map(|vertex| points[vertex]).collect();
+    if let Some(head) = Bounds::of(carried.iter().copied()) {
+        let room = head.grown(0.0, 0.0, NECK * head.size().y);
+        // A toy may have its face on its chest.
+        let on_head = needed.iter().filter(|point| point.y >= room.low.y).count();
+        if 2 * on_head >= needed.len() {
+            let below = head.centre().with_y(room.low.y);
+            return Head { needed: [carried, vec![below]].concat(), wanted: Vec::new() };
+        }
+    }
     let Some(region) = Bounds::of(needed.iter().copied()) else {
         return Head { needed: points.to_vec(), wanted: Vec::new() };
     };
@@ -216,13 +245,13 @@ fn guessed_head(rig: &Rig, points: &[Vec3]) -> Head {
 }
 
 /// The region moved by the targets whose names suggest the feature.
-fn guessed_feature(rig: &Rig, points: &[Vec3], view: View) -> Result<Bounds> {
+fn guessed_feature(rig: &Rig, rest: &Posed, view: View) -> Result<Bounds> {
     let (feature, words) = match view {
-        View::Mouth => ("mouth", ["mouth", "lip", "smile", "viseme"].as_slice()),
+        View::Mouth => ("mouth", ["mouth", "lip", "smile", "viseme", "vrc_v_", "vrc.v_", "_mth_"].as_slice()),
         _ => ("eyes", ["blink", "eye", "lid"].as_slice()),
     };
     let named = rig.targets.iter().filter(|target| words.iter().any(|word| target.name.to_lowercase().contains(word)));
-    let mut moved = moved(named, CORE_MOVE, points);
+    let mut moved = moved(named, CORE_MOVE, rig, rest);
     if let (View::Eye, Some(both)) = (view, Bounds::of(moved.iter().copied())) {
         moved.retain(|point| point.x >= both.centre().x);
     }

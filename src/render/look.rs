@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::ops::{Add, Mul};
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::normals::Bending;
 use super::texture::Texture;
 use super::{iris, tint};
 use crate::eval::{Inputs, Posed};
-use crate::mesh::{Alpha, Model, Piece};
+use crate::mesh::{Alpha, Material, Model, Piece, Wrap};
 use crate::rig::{Eye, Rig, Role, Shading};
 
 /// glTF's default material is fully rough, which shows less form than a slight sheen does.
@@ -22,11 +22,18 @@ const CLAY_FLESH: f32 = 0.4;
 /// Teeth and eyes are translucent, so they stay bright in the shadow of a lip or a lid.
 const TEETH_FLATNESS: f32 = 0.35;
 const EYE_FLATNESS: f32 = 0.12;
+/// An unlit or toon texture has its light painted in. What is left of ours shows the form that a shape changes.
+const UNLIT_FLATNESS: f32 = 0.55;
+/// How much one card of hair or lashes hides, where the texture that cuts it out is missing. A card over an eye then
+/// leaves the eye to be seen, and the several layers of a head of hair still cover the scalp.
+const VEIL_ALPHA: f32 = 0.45;
 
 pub(super) struct Look<'a> {
     pub rig: &'a Rig,
     /// For each vertex, its material's colour times its own, or the tint that stands in for them.
     pub colors: Vec<Vec4>,
+    /// For each vertex, its place on its colour texture.
+    pub uvs: Vec<Vec2>,
     /// For each triangle.
     pub piece_of: Vec<u32>,
     /// The triangles that hide what is behind them wherever they are present, and those that are blended over it.
@@ -53,7 +60,11 @@ pub(super) struct Finish {
     /// Whether alpha matters and is not the same everywhere.
     pub alpha_varies: bool,
     pub texture: Option<usize>,
+    /// Whether it is meant to be seen from both sides, as hair is, so that a back face is no fault.
+    pub is_card: bool,
+    wrap: [Wrap; 2],
     roughness: f32,
+    is_unlit: bool,
 }
 
 /// How a surface takes light. The fields are those of [`super::light::Surface`].
@@ -87,7 +98,12 @@ impl Finish {
         let wants_texture = piece.has_uvs && (shading == Shading::Material || alpha != Alpha::Opaque);
         let texture = material.and_then(|m| m.color_image).filter(|_| wants_texture);
         let alpha_varies = alpha != Alpha::Opaque && (texture.is_some() || piece.has_colors);
-        Self { alpha, alpha_varies, texture, roughness: material.map_or(PLAIN_ROUGHNESS, |m| m.roughness) }
+        let json = material.map_or(&serde_json::Value::Null, Material::json);
+        let is_unlit =
+            ["KHR_materials_unlit", "VRMC_materials_mtoon"].iter().any(|name| json["extensions"][name].is_object());
+        let roughness = if is_unlit { 1.0 } else { material.map_or(PLAIN_ROUGHNESS, |m| m.roughness) };
+        let is_card = alpha != Alpha::Opaque && json["doubleSided"] == true;
+        Self { alpha, alpha_varies, texture, is_card, wrap: model.color_wrap(piece), roughness, is_unlit }
     }
 
     /// How much of what is behind it a surface with this `alpha` hides.
@@ -111,6 +127,7 @@ impl<'a> Look<'a> {
         let mut look = Self {
             rig,
             colors: own_colors(model),
+            uvs: model.color_uvs(),
             piece_of: (0..).zip(&model.pieces).flat_map(|(index, p)| p.triangles.clone().map(move |_| index)).collect(),
             solid: Vec::new(),
             blended: Vec::new(),
@@ -126,6 +143,9 @@ impl<'a> Look<'a> {
         };
         if look.is_tinted {
             tint::apply(rig, &look.roles, shading, &mut look.colors);
+        }
+        for piece in model.pieces.iter().filter(|piece| is_uncut_hair(model, piece)) {
+            look.colors[piece.vertices.clone()].fill(tint::hair(shading).extend(VEIL_ALPHA));
         }
         look.sort_triangles();
         if let Some(face) = rig.face.as_ref().filter(|_| !look.is_tinted) {
@@ -143,7 +163,7 @@ impl<'a> Look<'a> {
             for triangle in piece.triangles.clone() {
                 let vertices = model.triangles[triangle];
                 let (triangle, corners) = (triangle as u32, vertices.map(|v| v as usize));
-                let [a, b, c] = corners.map(|v| model.uvs[v]);
+                let [a, b, c] = corners.map(|v| self.uvs[v]);
                 let uv_area = (b - a).perp_dot(c - a).abs() / 2.0;
                 let whole = Spot { triangle, corners, weights: Vec3::splat(1.0 / 3.0), uv_area };
                 let opacity = if finish.alpha == Alpha::Opaque { 1.0 } else { finish.opacity(self.color_at(&whole).w) };
@@ -173,10 +193,11 @@ impl<'a> Look<'a> {
     /// Albedo and alpha. An image that cannot be decoded counts as white, which leaves the material's flat colour.
     pub fn color_at(&self, spot: &Spot) -> Vec4 {
         let color = spot.mix(|v| self.colors[v]).clamp(Vec4::ZERO, Vec4::ONE);
-        let Some(texture) = self.finish(spot.triangle).texture.and_then(|t| self.textures.get(t)?.as_ref()) else {
+        let finish = self.finish(spot.triangle);
+        let Some(texture) = finish.texture.and_then(|t| self.textures.get(t)?.as_ref()) else {
             return color;
         };
-        let texel = texture.sample(spot.mix(|v| self.rig.model.uvs[v]), spot.uv_area);
+        let texel = texture.sample(spot.mix(|v| self.uvs[v]), spot.uv_area, finish.wrap);
         color * if self.is_tinted { Vec4::ONE.with_w(texel.w) } else { texel }
     }
 
@@ -195,7 +216,8 @@ impl<'a> Look<'a> {
             Role::EyeLeft | Role::EyeRight => (0.0, EYE_FLATNESS),
             Role::Follower | Role::Rigid => (0.0, 0.0),
         };
-        Substance { roughness, flesh, flat }
+        let is_unlit = !self.is_tinted && self.finish(spot.triangle).is_unlit;
+        Substance { roughness, flesh, flat: if is_unlit { UNLIT_FLATNESS } else { flat } }
     }
 
     /// The eye that a spot is on, if any: 0 for the left and 1 for the right.
@@ -204,6 +226,21 @@ impl<'a> Look<'a> {
         let side = Role::EYES.iter().position(|eye| eye == role)?;
         Some((side, &self.rig.face.as_ref()?.eyes[side]))
     }
+}
+
+/// Whether a piece is a set of cards whose opacity texture could not be found.
+fn is_uncut_hair(model: &Model, piece: &Piece) -> bool {
+    /// A skin has open edges only at its neck and eyes, and a card has them all round.
+    const LEAST_OPEN_SHARE: f32 = 0.1;
+
+    let Some(material) = piece.material.map(|material| &model.materials[material]) else { return false };
+    if material.json()["extras"]["missingTextures"]["opacity"].is_null() || material.color_image.is_some() {
+        return false;
+    }
+    let triangles = model.triangles[piece.triangles.clone()].iter().map(|t| t.map(|v| model.source_vertex[v as usize]));
+    let edges: BTreeSet<(u32, u32)> = triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+    let open = edges.iter().filter(|&&(from, to)| !edges.contains(&(to, from))).count();
+    open as f32 > LEAST_OPEN_SHARE * edges.len() as f32
 }
 
 fn own_colors(model: &Model) -> Vec<Vec4> {

@@ -22,6 +22,7 @@ mod samples;
 mod scene;
 mod shadow;
 mod sheet;
+mod skeleton;
 mod table;
 #[cfg(test)]
 mod tests;

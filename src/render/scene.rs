@@ -170,7 +170,7 @@ impl<'a> Scene<'a> {
                 pixel: pixel_width,
             });
         }
-        if is_back {
+        if is_back && !look.finish(triangle).is_card {
             surface.albedo *= BACK_FACE_TONE;
         }
         let alpha = if look.finish(triangle).alpha == Alpha::Blend { color.w } else { 1.0 };
@@ -194,7 +194,7 @@ impl<'a> Scene<'a> {
 
         let mut uv_area = 0.0;
         if self.look.finish(triangle).texture.is_some() {
-            let [a, b, c] = corners.map(|v| self.look.rig.model.uvs[v]);
+            let [a, b, c] = corners.map(|v| self.look.uvs[v]);
             let scale = self.film.width as f32 * EYE.z / from_a.z;
             uv_area = area * ((b - a).perp_dot(c - a) * EYE.z / (facing * scale * scale)).abs();
         }

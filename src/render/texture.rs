@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 use image::{ImageReader, Limits, Rgba, RgbaImage};
 
 use super::color::{from_srgb, to_srgb};
-use crate::mesh::Image;
+use crate::mesh::{Image, Wrap};
 
 /// The largest texture that GPUs commonly take, so no real model has a larger one.
 const MOST_TEXELS_ACROSS: u32 = 16_384;
@@ -16,7 +16,7 @@ const MOST_DECODED_BYTES: u64 = 512 << 20;
 const MOST_TEXELS_EACH: usize = 4096 * 4096;
 const MOST_TEXELS_IN_ALL: usize = 8 * MOST_TEXELS_EACH;
 
-/// An sRGB image with straight alpha, which repeats in both directions.
+/// An sRGB image with straight alpha.
 pub(super) struct Texture {
     /// Each half the size of the one before, down to one texel.
     levels: Vec<RgbaImage>,
@@ -49,12 +49,12 @@ impl Texture {
     }
 
     /// The mean linear colour over a patch of UV space with this `area`.
-    pub fn sample(&self, uv: Vec2, area: f32) -> Vec4 {
+    pub fn sample(&self, uv: Vec2, area: f32, wrap: [Wrap; 2]) -> Vec4 {
         let texels = area * self.levels[0].pixels().len() as f32;
         let level = (0.5 * texels.max(1.0).log2()).min((self.levels.len() - 1) as f32);
-        let finer = bilinear(&self.levels[level as usize], uv);
+        let finer = bilinear(&self.levels[level as usize], uv, wrap);
         match self.levels.get(level as usize + 1) {
-            Some(coarser) if level > 0.0 => finer.lerp(bilinear(coarser, uv), level.fract()),
+            Some(coarser) if level > 0.0 => finer.lerp(bilinear(coarser, uv, wrap), level.fract()),
             _ => finer,
         }
     }
@@ -65,15 +65,21 @@ fn texel(image: &RgbaImage, x: u32, y: u32) -> Vec4 {
     from_srgb([red, green, blue]).extend(f32::from(alpha) / 255.0)
 }
 
-fn bilinear(image: &RgbaImage, uv: Vec2) -> Vec4 {
-    let neighbours = |coordinate: f32, size: u32| {
+fn bilinear(image: &RgbaImage, uv: Vec2, wrap: [Wrap; 2]) -> Vec4 {
+    let neighbours = |coordinate: f32, size: u32, wrap: Wrap| {
+        let edge = 0.5 / size as f32;
+        let coordinate = match wrap {
+            Wrap::Repeat => coordinate - coordinate.floor(),
+            Wrap::Clamp => coordinate.clamp(edge, 1.0 - edge),
+            Wrap::Mirror => (1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs()).clamp(edge, 1.0 - edge),
+        };
         // One whole repeat is added so that truncation rounds down.
-        let at = (coordinate - coordinate.floor() + 1.0) * size as f32 - 0.5;
+        let at = (coordinate + 1.0) * size as f32 - 0.5;
         let before = at as u32;
         (before % size, (before + 1) % size, at - before as f32)
     };
-    let (left, right, across) = neighbours(uv.x, image.width());
-    let (top, bottom, down) = neighbours(uv.y, image.height());
+    let (left, right, across) = neighbours(uv.x, image.width(), wrap[0]);
+    let (top, bottom, down) = neighbours(uv.y, image.height(), wrap[1]);
     let row = |y| texel(image, left, y).lerp(texel(image, right, y), across);
     row(top).lerp(row(bottom), down)
 }
@@ -102,6 +108,8 @@ mod tests {
     use super::*;
     use crate::render::fixtures::png;
 
+    const REPEAT: [Wrap; 2] = [Wrap::Repeat; 2];
+
     fn checks() -> RgbaImage {
         RgbaImage::from_fn(4, 4, |x, y| if (x + y) % 2 == 0 { Rgba([255; 4]) } else { Rgba([0, 0, 0, 255]) })
     }
@@ -110,21 +118,23 @@ mod tests {
     fn it_repeats() {
         let texture = Texture::new(checks(), 16);
         for uv in [Vec2::splat(0.125), Vec2::new(-0.875, 3.125)] {
-            assert_abs_diff_eq!(texture.sample(uv, 0.0), Vec4::ONE, epsilon = 1e-5);
+            assert_abs_diff_eq!(texture.sample(uv, 0.0, REPEAT), Vec4::ONE, epsilon = 1e-5);
         }
-        assert_abs_diff_eq!(texture.sample(Vec2::new(0.0, 0.125), 0.0).x, 0.5, epsilon = 1e-5);
+        assert_abs_diff_eq!(texture.sample(Vec2::new(0.0, 0.125), 0.0, REPEAT).x, 0.5, epsilon = 1e-5);
     }
 
     #[test]
     fn a_wide_patch_averages_in_linear_light() {
-        assert_abs_diff_eq!(Texture::new(checks(), 16).sample(Vec2::splat(0.125), 1.0).x, 0.5, epsilon = 0.01);
+        assert_abs_diff_eq!(Texture::new(checks(), 16).sample(Vec2::splat(0.125), 1.0, REPEAT).x, 0.5, epsilon = 0.01);
     }
 
     #[test]
     fn wild_coordinates_are_survived() {
         let texture = Texture::new(RgbaImage::new(3, 1), 16);
         for wild in [f32::MAX, f32::MIN, f32::NAN, f32::INFINITY, -1e-30] {
-            texture.sample(Vec2::splat(wild), wild);
+            for wrap in [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror] {
+                texture.sample(Vec2::splat(wild), wild, [wrap; 2]);
+            }
         }
     }
 

@@ -52,6 +52,10 @@ pub(super) fn iris(shading: Shading) -> Vec3 {
     palette(shading).iris
 }
 
+pub(super) fn hair(shading: Shading) -> Vec3 {
+    palette(shading).hair
+}
+
 /// Whether a model's colours say nothing: it has no textures or vertex colours, and its materials are all grey, or the
 /// same on all `roles`. The mouth does not count, since modellers make gums red long before they paint anything.
 pub(super) fn is_colorless(model: &Model, roles: &[Role]) -> bool {

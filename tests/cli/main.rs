@@ -4,10 +4,13 @@ mod casts;
 mod commands;
 #[path = "../common/desk.rs"]
 mod desk;
+mod formats;
 mod frozen;
 mod graft;
 mod init;
 mod outputs;
+mod pictures;
+mod reexport;
 mod samples;
 
 use std::fs;

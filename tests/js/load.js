@@ -1,17 +1,19 @@
-// Loads a glTF or GLB file with three.js's own loader, in Node.
+// Loads a glTF, GLB or FBX file with three.js's own loaders, in Node.
 
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Texture } from "three";
+import { Group, LoadingManager, Texture } from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
+import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { dracoLoader } from "./draco.js";
 
 /**
  * @param {string} path
  * @returns {Promise<import("three/addons/loaders/GLTFLoader.js").GLTF>}
  */
 export async function load(path) {
-  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).setDRACOLoader(/** @type {any} */ (dracoLoader));
   loader.register((parser) => {
     // The loader fetches buffers as a browser does, so it is handed those that are not in the GLB.
     const loadBuffer = parser.loadBuffer.bind(parser);
@@ -24,6 +26,19 @@ export async function load(path) {
     return { name: "without_a_browser" };
   });
   return loader.parseAsync(new Uint8Array(await readFile(path)).buffer, "");
+}
+
+/**
+ * The scene of an FBX, scaled to metres, and its takes.
+ * @param {string} path
+ */
+export async function loadFbx(path) {
+  const blank = { path: "", setPath() {}, load: () => new Texture() };
+  const loader = new FBXLoader(new LoadingManager().addHandler(/./, /** @type {any} */ (blank)));
+  const model = loader.parse(new Uint8Array(await readFile(path)).buffer, "");
+  const scene = new Group().add(model);
+  scene.scale.setScalar((model.userData.unitScaleFactor ?? 1) / 100);
+  return { scene, animations: model.animations };
 }
 
 /**

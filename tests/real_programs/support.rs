@@ -108,7 +108,8 @@ impl Parts {
     pub fn change_floats(&mut self, pointer: &str, change: impl Fn(usize, f32) -> f32) {
         let accessor = &self.json["accessors"][index(self.json.pointer(pointer).unwrap())];
         let view = &self.json["bufferViews"][index(&accessor["bufferView"])];
-        let bytes = &mut self.binary[index(&view["byteOffset"])..][..index(&view["byteLength"])];
+        let start = view.get("byteOffset").map_or(0, index);
+        let bytes = &mut self.binary[start..][..index(&view["byteLength"])];
         for (place, number) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
             *number = change(place, f32::from_le_bytes(*number)).to_le_bytes();
         }

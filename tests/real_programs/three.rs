@@ -92,7 +92,6 @@ fn models_rigged_elsewhere_rest_as_three_js_shows_them() {
     let mut paths = vec![data("heads/knight/Knight.glb"), data("heads/ict/scanned-shapes.glb")];
     find_models(&data("gltf/khronos-samples"), &mut paths);
     find_models(&data("gltf/asset-generator"), &mut paths);
-    paths.retain(|path| !path.to_string_lossy().contains("Draco"));
     let share = |path: &PathBuf| {
         let expected = Evaluator::new(&Rig::load(path).unwrap()).evaluate().positions().to_vec();
         let reach_mm = 1000.0 * worst(expected.as_flattened().iter().map(|number| f64::from(number.abs())));
@@ -107,11 +106,14 @@ fn models_rigged_elsewhere_rest_as_three_js_shows_them() {
     assert!(paths.len() > 30);
 }
 
-fn find_models(folder: &Path, models: &mut Vec<PathBuf>) {
+pub fn find_models(folder: &Path, models: &mut Vec<PathBuf>) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
             find_models(&path, models);
-        } else if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") {
+        } else if path
+            .extension()
+            .is_some_and(|extension| ["gltf", "glb", "vrm"].iter().any(|known| extension == *known))
+        {
             models.push(path);
         }
     }

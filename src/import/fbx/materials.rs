@@ -1,6 +1,6 @@
 //! FBX materials as glTF ones, with the textures that the file embeds or that lie near it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use glam::{Vec3, Vec4};
@@ -22,6 +22,8 @@ pub(super) struct Materials {
     added: HashMap<(u32, bool), usize>,
     /// By the numbers of the files of its colour and of its opacity. `None` if it cannot be read.
     images: HashMap<(Option<u32>, Option<u32>), Option<usize>>,
+    /// The numbers of the files that cannot be read.
+    missing: HashSet<u32>,
 }
 
 impl Converter<'_> {
@@ -39,7 +41,7 @@ impl Converter<'_> {
 
         // A texture replaces the colour, which exporters leave at anything, even black.
         let color = match rgb(&pbr.base_color) {
-            _ if base.is_some() && color_file.is_some() => Vec3::ONE,
+            _ if color_file.is_some_and(|file| !self.materials.missing.contains(&file.file_index)) => Vec3::ONE,
             Some(color) if color_file.is_none() => color * number(&pbr.base_factor).unwrap_or(1.0),
             _ => Vec3::splat(GREY),
         };
@@ -55,6 +57,12 @@ impl Converter<'_> {
         }
         if opacity < 1.0 || opacity_file.is_some() {
             (item["alphaMode"], item["doubleSided"]) = (json!("BLEND"), json!(true));
+        }
+        let is_lost = |file: &&Texture| self.materials.missing.contains(&file.file_index);
+        for (slot, file) in [("color", color_file), ("opacity", opacity_file)] {
+            if let Some(file) = file.filter(is_lost) {
+                item["extras"]["missingTextures"][slot] = json!(file_name(file));
+            }
         }
         let others = [
             ("normalTexture", &pbr.normal_map),
@@ -111,10 +119,11 @@ impl Converter<'_> {
     fn add_image(&mut self, color: Option<&Texture>, opacity: Option<&Texture>) -> Option<usize> {
         let [color, opacity] = [color, opacity].map(|texture| {
             let texture = texture?;
-            let warn = |reader: &mut Reader, cause| {
-                reader.warn(format!("the texture `{}` is left out: {cause}", file_name(texture)));
-            };
-            fetch(texture, self.reader).map_err(|cause| warn(self.reader, cause)).ok()
+            let image = fetch(texture, self.reader).inspect_err(|cause| {
+                self.materials.missing.insert(texture.file_index);
+                self.reader.warn(format!("the texture `{}` is left out: {cause}", file_name(texture)));
+            });
+            image.ok()
         });
         let merged = opacity.and_then(|(_, opacity)| {
             let merged = merge(color.as_ref().map(|(_, bytes)| bytes.as_slice()), &opacity);

@@ -120,8 +120,17 @@ fn convert<'a>(scene: &'a Scene, reader: &'a mut Reader) -> Result<Converter<'a>
         converter.document.push("nodes", item);
     }
     let mut roots: Vec<usize> = scene.root_node.children.iter().map(|child| converter.index_of(child)).collect();
-    for &node in &order {
+    let hidden = hidden_nodes(&order, &converter.nodes);
+    let shows_any = order.iter().zip(&hidden).any(|(node, &is_hidden)| node.mesh.is_some() && !is_hidden);
+    for (&node, is_hidden) in order.iter().zip(hidden) {
         let Some(mesh) = &node.mesh else { continue };
+        if is_hidden && shows_any {
+            let name = &node.element.name;
+            converter
+                .reader
+                .warn(format!("the mesh `{name}` is left out, since it is hidden or a lower level of detail"));
+            continue;
+        }
         if converter.source_count + mesh.num_vertices > MOST_VERTICES {
             return Err(format!("the model has more than {MOST_VERTICES} vertices"));
         }
@@ -149,6 +158,21 @@ fn depth_first(root: &Node) -> Vec<&Node> {
         stack.extend(node.children.iter().rev().map(|child| &**child));
     }
     order
+}
+
+/// For each node in `order`, whether it would lie over the character unseen: as the meshes that blend shapes were
+/// sculpted on do, and all but the first of a group of levels of detail.
+fn hidden_nodes(order: &[&Node], indices: &[usize]) -> Vec<bool> {
+    let mut is_lower_level: Vec<bool> = Vec::new();
+    for node in order {
+        let parent = node.parent.as_ref().filter(|parent| !parent.is_root);
+        is_lower_level.push(parent.is_some_and(|parent| {
+            let is_first = parent.children[0].element.typed_id == node.element.typed_id;
+            is_lower_level[indices[parent.element.typed_id as usize]]
+                || parent.attrib_type == ufbx::ElementType::LodGroup && !is_first
+        }));
+    }
+    order.iter().zip(is_lower_level).map(|(node, is_lower_level)| is_lower_level || !node.visible).collect()
 }
 
 impl Converter<'_> {

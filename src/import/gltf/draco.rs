@@ -12,6 +12,7 @@ use super::unpacked::{Allowance, Unpacked, take_extension, typed};
 use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES, guarded};
 
 pub(super) const EXTENSION: &str = "KHR_draco_mesh_compression";
+const FLOAT: u32 = 5126;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +32,7 @@ pub(super) fn decode(unpacked: &mut Unpacked, allowance: &mut Allowance) -> Resu
         for number in 0..unpacked.json["meshes"][mesh]["primitives"].as_array().map_or(0, Vec::len) {
             let mut primitive = unpacked.json["meshes"][mesh]["primitives"][number].take();
             if let Some(extension) = take_extension(&mut primitive, EXTENSION) {
-                let decoded = fill(unpacked, &mut primitive, &extension, &mut filled, allowance);
+                let decoded = guarded(|| fill(unpacked, &mut primitive, &extension, &mut filled, allowance));
                 decoded.map_err(|cause| format!("the Draco data of mesh {mesh}, primitive {number}: {cause}"))?;
             }
             unpacked.json["meshes"][mesh]["primitives"][number] = primitive;
@@ -49,7 +50,7 @@ fn fill(
 ) -> Result<(), Cause> {
     let (stream, stated): (Stream, Primitive) = (typed(extension)?, typed(primitive)?);
     let source = unpacked.bytes(item(unpacked.list("bufferViews"), stream.buffer_view, "buffer view")?)?;
-    let mesh = guarded(|| decode_mesh(source, allowance))?;
+    let mesh = decode_mesh(source, allowance)?;
     // An accessor that two streams share can hold the data of only one, so the other gets a copy.
     let mut store = |unpacked: &mut Unpacked, index: usize, data: Value| -> Result<usize, Cause> {
         let mut accessor = item(unpacked.list("accessors"), index, "accessor")?.clone();
@@ -100,8 +101,6 @@ fn decode_mesh(source: &[u8], allowance: &Allowance) -> Result<Mesh, Cause> {
     decoded.map_err(|error| format!("it is damaged or cut short ({error})"))?;
     if mesh.num_faces() == 0 { Err("it has no triangles".into()) } else { Ok(mesh) }
 }
-
-const FLOAT: u32 = 5126;
 
 /// An attribute's value at each of `count` points, in the accessor's type, and the stride, which glTF aligns to 4.
 fn elements(

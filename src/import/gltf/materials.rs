@@ -9,7 +9,7 @@ use super::container::fetch;
 use super::schema::{self, Document, item};
 use crate::import::Cause;
 use crate::import::files::{self, Reader};
-use crate::mesh::{Alpha, Image, Material, Model};
+use crate::mesh::{Alpha, Image, Material, Model, color_terms};
 
 /// Fills in `model`'s images, textures, samplers and materials, each at the index that it has in the file.
 pub(super) fn read(decoder: &Decoder, reader: &mut Reader, model: &mut Model) -> Result<(), Cause> {
@@ -102,12 +102,8 @@ fn drop_unusable_textures(value: &mut Value, usable: &[Option<usize>]) -> Result
 fn summarise(definition: Value, images: &[Option<usize>]) -> Material {
     let number = |value: &Value, default: f32| value.as_f64().map_or(default, |number| number.clamp(0.0, 1.0) as f32);
     let pbr = &definition["pbrMetallicRoughness"];
-    let (color, texture) = match &definition["extensions"]["KHR_materials_pbrSpecularGlossiness"] {
-        older if older.is_object() && pbr.is_null() => (&older["diffuseFactor"], &older["diffuseTexture"]),
-        _ => (&pbr["baseColorFactor"], &pbr["baseColorTexture"]),
-    };
-    // The renderer has only the first set of UVs.
-    let texture = texture["index"].as_u64().filter(|_| texture["texCoord"].as_u64().unwrap_or(0) == 0);
+    let (color, texture) = color_terms(&definition);
+    let texture = texture["index"].as_u64();
     Material {
         name: definition["name"].as_str().unwrap_or_default().into(),
         color: Vec4::from_array(std::array::from_fn(|channel| number(&color[channel], 1.0))),

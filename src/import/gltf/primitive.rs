@@ -8,6 +8,7 @@ use super::schema::Primitive;
 use super::skeleton::heaviest;
 use crate::import::Cause;
 use crate::import::files::Reader;
+use crate::import::polygon::strip_triangles;
 use crate::mesh::{Attribute, Model, Piece};
 use crate::rig::{Influences, Target};
 
@@ -29,10 +30,7 @@ pub(super) fn triangles(decoder: &Decoder, primitive: &Primitive, count: usize) 
             (triangles, []) => triangles.to_vec(),
             _ => return Err(format!("its {} corners do not make whole triangles", indices.len())),
         },
-        TRIANGLE_STRIP => {
-            let triangles = indices.windows(3).enumerate().map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]);
-            triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect()
-        }
+        TRIANGLE_STRIP => strip_triangles(&indices).collect(),
         TRIANGLE_FAN => indices.windows(2).skip(1).map(|w| [w[0], w[1], indices[0]]).collect(),
         0..TRIANGLES => Vec::new(),
         mode => return Err(format!("{mode} is not a primitive mode")),

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::schema::{Asset, Buffer, View, item};
+use super::schema::{Buffer, Document, View, item};
 use super::{container, draco, meshopt};
 use crate::import::Cause;
 use crate::import::files::Reader;
@@ -34,11 +34,11 @@ impl Unpacked {
     /// Reads a glTF or GLB file.
     pub(super) fn open(bytes: &[u8], reader: &mut Reader) -> Result<Self, Cause> {
         let (json, binary) = container::split(bytes)?;
-        let mut json: Value = serde_json::from_slice(json).map_err(|error| match error.is_eof() {
-            true => "its JSON is cut short".to_owned(),
-            false => not_gltf(&error),
-        })?;
-        match typed::<Option<Asset>>(&json["asset"])?.unwrap_or_default().version.as_str() {
+        // Only a reading of the text itself can give the line and column of a value that is of the wrong type.
+        let document: Document = serde_json::from_slice(json).map_err(|error| not_gltf(&error))?;
+        let mut json: Value = serde_json::from_slice(json).map_err(|error| not_gltf(&error))?;
+        match document.asset.version.as_str() {
+            _ if !json.is_object() => return Err("its JSON is not an object, so it is not glTF".into()),
             "" => return Err("it has no `asset.version`, so it is not glTF".into()),
             version if !version.starts_with("2.") => return Err(format!("glTF {version} is not supported, only 2.0")),
             _ => {}
@@ -105,7 +105,7 @@ pub(super) fn typed<'a, T: Deserialize<'a>>(json: &'a Value) -> Result<T, Cause>
 }
 
 fn not_gltf(error: &serde_json::Error) -> Cause {
-    format!("its JSON is not glTF 2.0: {error}")
+    if error.is_eof() { "its JSON is cut short".into() } else { format!("its JSON is not glTF 2.0: {error}") }
 }
 
 /// Removes an extension from `holder`, and returns it.

@@ -11,7 +11,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::files::Reader;
 use super::{Cause, MOST_VERTICES};
 use crate::mesh::{Model, Piece, smooth_normals};
-use parse::{Corner, Heading, Obj};
+pub(super) use parse::{Corner, Heading, Obj};
 
 pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Model, Cause> {
     let obj = Obj::parse(&text::decode(bytes))?;
@@ -21,10 +21,15 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Model, Cause> {
     if obj.has_lines {
         reader.warn("points, lines and curves are left out");
     }
-    let mut model = Model { source_count: obj.points.len(), ..Model::default() };
+    let mut model = Model::default();
     let [libraries, names] = [&obj.libraries, &obj.materials].map(|set| set.iter().cloned().collect::<Vec<_>>());
     mtl::read(&libraries, &names, reader, &mut model);
+    assemble(&obj, model)
+}
 
+/// Adds the faces of `obj` to a `model` that has only their materials so far.
+pub(super) fn assemble(obj: &Obj, mut model: Model) -> Result<Model, Cause> {
+    model.source_count = obj.points.len();
     let on_points: Vec<[u32; 3]> = obj.triangles.values().flatten().map(|t| t.map(|corner| corner.point)).collect();
     let smooth = smooth_normals(&obj.points, &on_points);
     let colors = linear_colors(&obj.colors);

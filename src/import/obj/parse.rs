@@ -9,7 +9,7 @@ use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES};
 
 /// Indices from 0 into the `v`, `vt` and `vn` lines. They sort by the first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Corner {
+pub(in crate::import) struct Corner {
     pub point: u32,
     pub uv: Option<u32>,
     pub normal: Option<u32>,
@@ -17,7 +17,7 @@ pub(super) struct Corner {
 
 /// What a run of faces is under.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Heading {
+pub(in crate::import) struct Heading {
     pub object: String,
     pub group: String,
     /// An index into [`Obj::materials`].
@@ -25,7 +25,7 @@ pub(super) struct Heading {
 }
 
 #[derive(Default)]
-pub(super) struct Obj {
+pub(in crate::import) struct Obj {
     pub points: Vec<Vec3>,
     /// One for each point, as written.
     pub colors: Vec<Option<Vec3>>,

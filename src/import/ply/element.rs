@@ -2,13 +2,15 @@
 
 use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 
+use crate::import::polygon::strip_triangles;
+
 /// The names that exporters give to each field of a [`Vertex`].
 pub(super) const POSITION: [&[&str]; 3] = [&["x"], &["y"], &["z"]];
 pub(super) const NORMAL: [&[&str]; 3] = [&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]];
 pub(super) const UV: [&[&str]; 2] = [&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]];
 pub(super) const COLOR: [&[&str]; 3] =
     [&["red", "diffuse_red", "r"], &["green", "diffuse_green", "g"], &["blue", "diffuse_blue", "b"]];
-pub(super) const CORNERS: [&str; 2] = ["vertex_indices", "vertex_index"];
+const CORNERS: [&str; 2] = ["vertex_indices", "vertex_index"];
 
 #[derive(Default)]
 pub(super) struct Vertex {
@@ -50,12 +52,21 @@ impl PropertyAccess for Vertex {
 /// A polygon, or any element that is of no use.
 #[derive(Default)]
 pub(super) struct Face {
-    /// `None` if they are missing, negative or not whole numbers.
+    /// `None` if they are missing or not whole numbers. A -1, which ends a strip, is `u32::MAX`.
     pub corners: Option<Vec<u32>>,
     /// Two numbers for each corner, or none.
     pub uvs: Vec<f32>,
     /// Which of the file's textures it has.
     pub texture: usize,
+}
+
+impl Face {
+    /// The triangles of an element whose corners are strips.
+    pub fn of_strips(&self) -> impl Iterator<Item = Self> {
+        let strips = self.corners.iter().flat_map(|corners| corners.split(|&corner| corner == u32::MAX));
+        let triangles = strips.flat_map(strip_triangles);
+        triangles.map(|triangle| Self { corners: Some(triangle.into()), ..Self::default() })
+    }
 }
 
 impl PropertyAccess for Face {
@@ -65,6 +76,9 @@ impl PropertyAccess for Face {
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
         match (name, property) {
+            (_, Property::ListInt(list)) if CORNERS.contains(&name) => {
+                self.corners = Some(list.into_iter().map(i32::cast_unsigned).collect());
+            }
             (_, list) if CORNERS.contains(&name) => self.corners = list.to_u32_list(),
             ("texcoord", Property::ListFloat(uvs)) => self.uvs = uvs,
             ("texcoord", Property::ListDouble(uvs)) => self.uvs = uvs.into_iter().map(|uv| uv as f32).collect(),
