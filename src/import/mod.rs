@@ -89,7 +89,7 @@ impl Format {
             _ if bytes.starts_with(b"version https://git-lfs") => {
                 Err(failure(path, "it is a Git LFS pointer, not the model").help("run `git lfs pull`"))
             }
-            _ if bytes.starts_with(b"Kaydara FBX Binary") => Ok(Self::Fbx),
+            _ if bytes.starts_with(fbx::BINARY_MARK) => Ok(Self::Fbx),
             _ if bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r") => Ok(Self::Ply),
             "fbx" => Ok(Self::Fbx),
             "ply" => Err(failure(path, "it does not start as a PLY does")),

@@ -222,15 +222,17 @@ fn guessed_head(rig: &Rig, rest: &Posed) -> Head {
     const LEAST_SHARE: f32 = 0.1;
     /// The room under a head for its jaw to open, as a share of its height.
     const NECK: f32 = 0.15;
+    /// Width over height. Even with large ears, a head is narrower.
+    const WIDEST: f32 = 2.0;
 
     let points = &rest.positions;
     let needed = moved(rig.targets.iter(), ANY_MOVE, rig, rest);
     let carried: Vec<Vec3> = skeleton::head_vertices(rig, rest).into_iter().map(|vertex| points[vertex]).collect();
     if let Some(head) = Bounds::of(carried.iter().copied()) {
         let room = head.grown(0.0, 0.0, NECK * head.size().y);
-        // A toy may have its face on its chest.
+        // A toy may have its face on its chest, or be a box with a small face near its top.
         let on_head = needed.iter().filter(|point| point.y >= room.low.y).count();
-        if 2 * on_head >= needed.len() {
+        if needed.is_empty() || 2 * on_head >= needed.len() && head.size().x < WIDEST * head.size().y {
             let below = head.centre().with_y(room.low.y);
             return Head { needed: [carried, vec![below]].concat(), wanted: Vec::new() };
         }

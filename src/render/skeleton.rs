@@ -1,6 +1,6 @@
 //! What the names of a model's bones say of it, where it has no landmarks: which way it faces, and what is its head.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec3;
 
@@ -28,6 +28,10 @@ fn place(rig: &Rig, rest: &Posed, bone: usize) -> Vec3 {
 
 /// The turn about Y from +Z to where the model faces, in radians and whole quarters, by where its left bones are.
 pub(super) fn facing(rig: &Rig, rest: &Posed) -> f32 {
+    // VRM 0.x always faces -Z, whatever its bones are called.
+    if rig.model.carried.kept.as_ref().is_some_and(|kept| kept.json["extensions"]["VRM"].is_object()) {
+        return PI;
+    }
     let middle = |side: &[&str]| {
         let bones = (0..rig.bones.len()).filter(|&bone| is_called(rig, bone, side));
         let places: Vec<Vec3> = bones.map(|bone| place(rig, rest, bone)).collect();

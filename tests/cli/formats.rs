@@ -37,10 +37,10 @@ fn ply(format: &str) -> Vec<u8> {
         format!("ply\nformat {format} 1.0\nelement vertex 6\n{floats}{colors}{faces}end_header\n").into_bytes();
     let word = |bits: u32| if format == "binary_big_endian" { bits.to_be_bytes() } else { bits.to_le_bytes() };
     for [x, y] in [[9.0, 9.0], [0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [1.0, 0.5], [0.0, 2.0f32]] {
-        let numbers = [x, y, 0.0, 0.0, 0.6, 0.8, x / 2.0, y / 2.0];
+        let (numbers, red) = ([x, y, 0.0, 0.0, 0.6, 0.8, x / 2.0, y / 2.0], 255 - x as u8);
         match format {
-            "ascii" => bytes.extend(format!("{} 255 0 0\n", numbers.map(|n| n.to_string()).join(" ")).bytes()),
-            _ => bytes.extend(numbers.iter().flat_map(|number| word(number.to_bits())).chain([255, 0, 0])),
+            "ascii" => bytes.extend(format!("{} {red} 0 0\n", numbers.map(|n| n.to_string()).join(" ")).bytes()),
+            _ => bytes.extend(numbers.iter().flat_map(|number| word(number.to_bits())).chain([red, 0, 0])),
         }
     }
     match format {
@@ -100,7 +100,8 @@ fn an_fbx_is_in_metres_with_y_up_and_keeps_its_control_points() {
 #[test]
 fn an_fbx_finds_a_tga_near_it_and_draws_a_veil_without_it() {
     let desk = Desk::new();
-    fs::write(desk.path("figure.fbx"), FIGURE).unwrap();
+    // Without its blend shape, all of it is in the picture.
+    fs::write(desk.path("figure.fbx"), FIGURE.replace("C: \"OO\",50,20", "")).unwrap();
     let hair = || {
         let run = desk.succeed("pose figure.fbx --size 32 -o figure.png");
         let picture = image::open(desk.path("figure.png")).unwrap().into_rgb8();

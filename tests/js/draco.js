@@ -12,7 +12,9 @@ async function start() {
   const path = require.resolve("three/examples/jsm/libs/draco/gltf/draco_decoder.js");
   // It is a classic script in a package of modules, so it cannot be imported.
   const script = new Function("require", "__dirname", `${await readFile(path, "utf8")}; return DracoDecoderModule;`);
-  return new Promise((resolve) => script(require, "")({ onModuleLoaded: (/** @type {any} */ draco) => resolve({ draco }) }));
+  return new Promise((resolve) => {
+    script(require, "")({ onModuleLoaded: (/** @type {any} */ draco) => resolve({ draco }) });
+  });
 }
 
 export const dracoLoader = {

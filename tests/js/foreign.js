@@ -24,9 +24,19 @@ const { scene, animations } = model;
 const objects = [];
 scene.traverse((object) => objects.push(object));
 const meshes = objects.filter((object) => object instanceof Mesh);
-const rests = objects.map(({ position, quaternion, scale }) => ({ at: position.clone(), turn: quaternion.clone(), scale: scale.clone() }));
+const rests = objects.map(({ position, quaternion, scale }) => {
+  return { at: position.clone(), turn: quaternion.clone(), scale: scale.clone() };
+});
 const restWeights = meshes.map((mesh) => [...(mesh.morphTargetInfluences ?? [])]);
-const bones = new Map(objects.map((object) => /** @type {const} */ ([nameOf(object), object])));
+/** @type {Map<string, import("three").Object3D>} A name that is taken gets a number, as in rigsmith. */
+const bones = new Map();
+for (const object of objects.filter((object) => nameOf(object))) {
+  let name = nameOf(object);
+  for (let number = 2; bones.has(name); number++) {
+    name = `${nameOf(object)}_${number}`;
+  }
+  bones.set(name, object);
+}
 bones.forEach((_, name) => request.bones?.includes(name) || bones.delete(name));
 const slots = targetSlots();
 
@@ -49,12 +59,15 @@ for (const pose of request.poses) {
     bones.get(name)?.quaternion.multiply(new Quaternion().fromArray(turn));
   }
   scene.updateMatrixWorld(true);
-  const transforms = [...bones].map(([name, { position, quaternion, scale }]) => [name, [position, quaternion, scale].map((part) => part.toArray())]);
+  const transforms = [...bones].map(([name, { position, quaternion, scale }]) => {
+    return [name, [position.toArray(), quaternion.toArray(), scale.toArray()]];
+  });
   posedBones.push(Object.fromEntries(transforms));
   for (const mesh of meshes) {
     const used = new Set(mesh.geometry.index?.array ?? Array(mesh.geometry.getAttribute("position").count).keys());
-    const points = [...used].map((vertex) => mesh.getVertexPosition(vertex, new Vector3()).applyMatrix4(mesh.matrixWorld));
-    await out.writeFile(new Uint8Array(new Float64Array(points.flatMap((point) => point.toArray())).buffer));
+    const points = [...used].map((vertex) => mesh.getVertexPosition(vertex, new Vector3()));
+    const numbers = points.flatMap((point) => point.applyMatrix4(mesh.matrixWorld).toArray());
+    await out.writeFile(new Uint8Array(new Float64Array(numbers).buffer));
   }
 }
 await out.close();
@@ -100,4 +113,6 @@ function play(whole, share) {
   const mixer = new AnimationMixer(scene);
   mixer.clipAction(clip).play();
   mixer.update(share * clip.duration);
+  // Some files round their keys to three places. three.js would shear by the excess, and rigsmith takes only rotations.
+  bones.forEach((bone) => bone.quaternion.normalize());
 }

@@ -18,6 +18,7 @@ use materials::Materials;
 use morphs::Morph;
 use numbers::{quat, vec3};
 
+pub(super) const BINARY_MARK: &[u8] = b"Kaydara FBX Binary";
 /// Arrays in an FBX are deflated, so a small file can claim any size. A character takes some tens of megabytes.
 const MOST_BYTES: usize = 1 << 31;
 /// The longest chains, of hair and ropes, have a few hundred joints.
@@ -75,16 +76,27 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Cause> {
         generate_missing_normals: true,
         ..LoadOpts::default()
     };
-    ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
-        _ if !is_fbx(bytes) => "it does not start as an FBX does".into(),
-        _ => explain(&error),
-    })
+    let is_binary = bytes.starts_with(BINARY_MARK);
+    match ufbx::load_memory(bytes, options) {
+        Ok(_) if !is_binary && has_open_block(bytes) => Err("the file is cut short".into()),
+        Ok(scene) => Ok(scene),
+        Err(_) if !String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]).contains("FBX") => {
+            Err("it does not start as an FBX does".into())
+        }
+        Err(error) => Err(explain(&error)),
+    }
 }
 
-/// Whether a file has the mark of a binary FBX, or the first section of one in text.
-fn is_fbx(bytes: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
-    start.contains("FBX")
+/// Whether a text FBX ends within braces. ufbx takes what it has by then, which may lack a skin or a material.
+fn has_open_block(text: &[u8]) -> bool {
+    let mut depth = 0i64;
+    for line in text.split(|&byte| byte == b'\n') {
+        let unquoted = line.split(|&byte| byte == b'"').step_by(2).flatten();
+        for byte in unquoted.take_while(|&&byte| byte != b';') {
+            depth += i64::from(*byte == b'{') - i64::from(*byte == b'}');
+        }
+    }
+    depth > 0
 }
 
 fn explain(error: &ufbx::Error) -> Cause {
