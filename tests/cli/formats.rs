@@ -109,7 +109,7 @@ fn an_fbx_finds_a_tga_near_it_and_draws_a_veil_without_it() {
     };
     let (warnings, veil, backdrop) = hair();
     assert!(warnings.contains("the texture `strands.tga` is left out"), "{warnings}");
-    assert!(veil != backdrop && veil[2] > veil[0], "the blue of the backdrop shows through: {veil:?}");
+    assert!(veil != backdrop && veil[2].abs_diff(backdrop[2]) < 16, "the blue of the backdrop shows through: {veil:?}");
 
     fs::create_dir(desk.path("textures")).unwrap();
     image::RgbaImage::from_pixel(2, 2, image::Rgba([0, 255, 0, 255])).save(desk.path("textures/strands.tga")).unwrap();

@@ -141,6 +141,16 @@ fn a_planted_weight_that_shows_only_in_a_pose_is_found() {
 
 #[test]
 #[ignore = "needs Node and RIGSMITH_TEST_DATA"]
+fn what_is_built_from_an_fbx_or_from_draco_is_valid() {
+    let draco = data("gltf/khronos-samples/RiggedSimple/glTF-Draco/RiggedSimple.gltf");
+    for path in fbx_files().into_iter().chain([draco]) {
+        let report = on_disk(&build(&Input::new(&path)), |glb| node("validate.js", &[glb]));
+        assert!(!report.lines().any(|line| line.starts_with("error")), "{}: {report}", path.display());
+    }
+}
+
+#[test]
+#[ignore = "needs Node and RIGSMITH_TEST_DATA"]
 fn the_takes_of_an_fbx_play_in_its_glb_as_in_three_js() {
     let request = json!({ "poses": [{}, { "clip": [0, 0.25] }, { "clip": [0, 0.5] }, { "clip": [0, 0.9] }] });
     let [_, figure] = fbx_files();

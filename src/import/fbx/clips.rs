@@ -65,7 +65,7 @@ impl Converter<'_> {
     ) -> Result<(), Cause> {
         if !times.is_empty() {
             let input = self.document.floats(&times, None)?;
-            self.document.bound(input, times.iter().copied());
+            self.document.bound(input, &times);
             clip.channels.push(json!({ "sampler": clip.samplers.len(), "target": { "node": node, "path": path } }));
             clip.samplers.push(json!({ "input": input, "output": self.document.floats(&values, None)? }));
         }

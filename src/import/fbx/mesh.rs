@@ -74,7 +74,7 @@ impl<'a> Converter<'a> {
         let corners = || split.corners.iter().copied();
         let positions: Vec<[f32; 3]> = corners().map(|corner| vec3(mesh.vertex_position[corner]).into()).collect();
         let position = document.floats(&positions, VERTICES)?;
-        document.bound(position, positions.iter().copied());
+        document.bound(position, &positions);
         let mut attributes = json!({ "POSITION": position });
         if mesh.vertex_normal.exists {
             let normal = |corner| vec3(mesh.vertex_normal[corner]).normalize_or(Vec3::Z).to_array();

@@ -101,7 +101,7 @@ fn has_open_block(text: &[u8]) -> bool {
 
 fn explain(error: &ufbx::Error) -> Cause {
     match error.type_ {
-        ErrorType::TruncatedFile | ErrorType::Io => "the file is cut short".into(),
+        ErrorType::TruncatedFile | ErrorType::EmptyFile | ErrorType::Io => "the file is cut short".into(),
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => format!("it takes more than {} GB", MOST_BYTES >> 30),
         ErrorType::BadIndex => "a face uses a vertex, normal or UV that is not there".into(),
         ErrorType::NodeDepthLimit => format!("its nodes are more than {DEEPEST_NODE} deep"),

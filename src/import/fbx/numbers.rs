@@ -1,7 +1,7 @@
 //! ufbx's numbers as ours, and ours as a document's accessors.
 
 use glam::{Quat, Vec3};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::import::Cause;
 use crate::import::gltf::Unpacked;
@@ -55,24 +55,16 @@ impl Unpacked {
     pub(super) fn sparse(&mut self, count: usize, deltas: &[(u32, Vec3)]) -> Result<usize, Cause> {
         // Some readers refuse an accessor with no data at all.
         let deltas = if deltas.is_empty() { &[(0, Vec3::ZERO)] } else { deltas };
-        let values: Vec<[f32; 3]> = deltas.iter().map(|(_, delta)| delta.to_array()).collect();
+        let mut values: Vec<[f32; 3]> = deltas.iter().map(|(_, delta)| delta.to_array()).collect();
         let indices = self.add_view(deltas.iter().flat_map(|(vertex, _)| vertex.to_le_bytes()).collect(), json!({}));
         let view = self.add_view(float_bytes(values.as_flattened())?, json!({}));
         let indices = json!({ "bufferView": indices, "componentType": 5125 });
         let sparse = json!({ "count": deltas.len(), "indices": indices, "values": { "bufferView": view } });
         let accessor =
             self.push("accessors", json!({ "componentType": 5126, "count": count, "type": "VEC3", "sparse": sparse }));
-        self.bound(accessor, values.into_iter().chain((deltas.len() < count).then_some([0.0; 3])));
+        values.extend((deltas.len() < count).then_some([0.0; 3]));
+        self.bound(accessor, &values);
         Ok(accessor)
-    }
-
-    /// States the least and greatest of each component of an accessor's `elements`.
-    pub(super) fn bound<const N: usize>(&mut self, accessor: usize, elements: impl Iterator<Item = [f32; N]> + Clone) {
-        let extreme = |pick: fn(f32, f32) -> f32| -> Value {
-            (0..N).map(|i| json!(elements.clone().map(|element| element[i]).reduce(pick))).collect()
-        };
-        let accessor = &mut self.json["accessors"][accessor];
-        (accessor["min"], accessor["max"]) = (extreme(f32::min), extreme(f32::max));
     }
 }
 

@@ -59,6 +59,12 @@ impl Converter<'_> {
         let (nodes, matrices): (Vec<usize>, Vec<[f32; 16]>) = joints.into_iter().unzip();
         let item = json!({ "joints": nodes, "inverseBindMatrices": self.document.floats(&matrices, None)? });
         let index = self.index_of(node);
+        // glTF ignores a skinned mesh's transform, and warns of one. It stays if anything else depends on it.
+        let is_joint = nodes.contains(&index)
+            || node.element.connections_src.iter().any(|link| link.dst.type_ == ufbx::ElementType::SkinCluster);
+        if node.children.is_empty() && !is_joint && ufbx::matrix_determinant(&node.node_to_parent) > 0.0 {
+            self.document.json["nodes"][index] = json!({ "name": *node.element.name });
+        }
         self.document.json["nodes"][index]["skin"] = json!(self.document.push("skins", item));
         Ok(Some(Weights(weights)))
     }

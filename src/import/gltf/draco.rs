@@ -8,11 +8,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::schema::{Accessor, Primitive, item};
-use super::unpacked::{Allowance, Unpacked, take_extension, typed};
+use super::unpacked::{Allowance, FLOAT, Unpacked, take_extension, typed};
 use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES, guarded};
 
 pub(super) const EXTENSION: &str = "KHR_draco_mesh_compression";
-const FLOAT: u32 = 5126;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -71,10 +70,8 @@ fn fill(
         let accessor: Accessor = typed(item(unpacked.list("accessors"), index, "accessor")?)?;
         let (bytes, stride) =
             elements(attribute, mesh.num_points(), &accessor, allowance).map_err(|cause| format!("{name}: {cause}"))?;
-        let bounds = (name == "POSITION" && accessor.component_type == FLOAT).then(|| bounds(&bytes));
         let view = unpacked.add_view(bytes, json!({ "byteStride": stride, "target": 34962 }));
-        let mut data = bounds.unwrap_or_else(|| json!({}));
-        (data["bufferView"], data["count"]) = (json!(view), json!(mesh.num_points()));
+        let data = json!({ "bufferView": view, "count": mesh.num_points() });
         primitive["attributes"][name] = json!(store(unpacked, index, data)?);
     }
 
@@ -149,14 +146,4 @@ fn number(kind: DataType, bytes: &[u8]) -> Option<f64> {
         DataType::Float32 => f32::from_le_bytes(*bytes.first_chunk()?).into(),
         _ => return None,
     })
-}
-
-/// The `min` and `max` of positions. Those in the file are often from before Draco rounded them.
-fn bounds(positions: &[u8]) -> Value {
-    let (mut min, mut max) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
-    for (index, &bytes) in positions.as_chunks().0.iter().enumerate() {
-        let (axis, number) = (index % 3, f32::from_le_bytes(bytes));
-        (min[axis], max[axis]) = (min[axis].min(number), max[axis].max(number));
-    }
-    json!({ "min": min, "max": max })
 }

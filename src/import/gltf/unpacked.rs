@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::accessor::Decoder;
 use super::schema::{Buffer, Document, View, item};
 use super::{container, draco, meshopt};
 use crate::import::Cause;
@@ -10,6 +11,8 @@ use crate::import::files::Reader;
 
 /// A few compressed bytes can claim any size. A GLB holds 4 GB, and the rig needs room beside the model.
 const MOST_DECODED_BYTES: usize = 1 << 31;
+/// The component type.
+pub(super) const FLOAT: u32 = 5126;
 
 /// Everything keeps the index that it has in the file. Decoded data is in buffers and views added at the end.
 pub(crate) struct Unpacked {
@@ -46,9 +49,12 @@ impl Unpacked {
         meshopt::forget_fallbacks(&mut json);
         let stated: Option<Vec<Buffer>> = typed(&json["buffers"])?;
         let mut unpacked = Self { buffers: container::buffers(&stated.unwrap_or_default(), binary, reader)?, json };
-        let mut allowance = Allowance(MOST_DECODED_BYTES);
+        let (mut allowance, stored) = (Allowance(MOST_DECODED_BYTES), unpacked.buffers.len());
         meshopt::decode(&mut unpacked, &mut allowance)?;
         draco::decode(&mut unpacked, &mut allowance)?;
+        if unpacked.buffers.len() > stored {
+            unpacked.restate_bounds(stored)?;
+        }
         for list in ["extensionsUsed", "extensionsRequired"] {
             let Some(Value::Array(names)) = unpacked.json.get_mut(list) else { continue };
             names.retain(|name| name != draco::EXTENSION && meshopt::EXTENSIONS.iter().all(|other| name != other));
@@ -57,6 +63,31 @@ impl Unpacked {
             }
         }
         Ok(unpacked)
+    }
+
+    /// Compression rounds floats, and files state their bounds from before it did. This corrects those of the accessors
+    /// in the buffers from `first` on.
+    fn restate_bounds(&mut self, first: usize) -> Result<(), Cause> {
+        let document: Document = typed(&self.json)?;
+        let decoder = Decoder::new(&document, &self.buffers);
+        for (index, accessor) in document.accessors.iter().enumerate() {
+            let view = accessor.buffer_view.and_then(|view| document.buffer_views.get(view));
+            let is_rounded = accessor.component_type == FLOAT && view.is_some_and(|view| view.buffer >= first);
+            let json = &mut self.json["accessors"][index];
+            // One that cannot be decoded is an error only if it is used.
+            if is_rounded
+                && json.get("min").is_some()
+                && let Ok((numbers, width)) = decoder.floats(index, 1..=4)
+            {
+                state_bounds(json, &numbers, width);
+            }
+        }
+        Ok(())
+    }
+
+    /// States the least and greatest of each component of an accessor, given its `elements`.
+    pub fn bound<const N: usize>(&mut self, accessor: usize, elements: &[[f32; N]]) {
+        state_bounds(&mut self.json["accessors"][accessor], elements.as_flattened(), N);
     }
 
     /// A document with nothing in it.
@@ -98,6 +129,13 @@ impl Unpacked {
         let bytes = item(&self.buffers, buffer, "buffer")?.get(byte_offset..).and_then(|rest| rest.get(..byte_length));
         bytes.ok_or_else(|| format!("it runs past the end of buffer {buffer}"))
     }
+}
+
+fn state_bounds(accessor: &mut Value, numbers: &[f32], width: usize) {
+    let extreme = |pick: fn(f32, f32) -> f32| -> Value {
+        (0..width).map(|first| json!(numbers.iter().copied().skip(first).step_by(width).reduce(pick))).collect()
+    };
+    (accessor["min"], accessor["max"]) = (extreme(f32::min), extreme(f32::max));
 }
 
 pub(super) fn typed<'a, T: Deserialize<'a>>(json: &'a Value) -> Result<T, Cause> {
