@@ -17,8 +17,8 @@ import { load, loadFbx } from "./load.js";
 const [modelPath, requestPath, outPath] = process.argv.slice(2);
 /** @type {{ bones?: string[], poses: Pose[] }} With `bones`, clips move only those. */
 const request = JSON.parse(await readFile(requestPath, "utf8"));
-const model = modelPath.endsWith(".fbx") ? await loadFbx(modelPath) : await load(modelPath);
-const { scene, animations } = model;
+const gltf = modelPath.endsWith(".fbx") ? undefined : await load(modelPath);
+const { scene, animations } = gltf ?? (await loadFbx(modelPath));
 
 /** @type {import("three").Object3D[]} */
 const objects = [];
@@ -79,11 +79,11 @@ console.log(JSON.stringify(posedBones));
  * @returns {string}
  */
 function nameOf(object) {
-  if (!("parser" in model)) {
+  if (!gltf) {
     return object.userData.originalName;
   }
-  const node = model.parser.associations.get(object)?.nodes;
-  return node === undefined ? "" : model.parser.json.nodes[node].name || `node_${node}`;
+  const node = gltf.parser.associations.get(object)?.nodes;
+  return node === undefined ? "" : gltf.parser.json.nodes[node].name || `node_${node}`;
 }
 
 /** For each mesh, the place of each of its targets in a pose. Those of one name, or of one node, share a place. */
