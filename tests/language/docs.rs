@@ -32,6 +32,11 @@ fn the_examples_of_the_rig_reference_build() {
 }
 
 #[test]
+fn the_examples_of_the_verdict_build() {
+    build_examples("verdict");
+}
+
+#[test]
 fn the_examples_of_shapes_build() {
     build_examples("shapes");
 }

@@ -11,6 +11,7 @@ mod docs;
 mod followers;
 mod found;
 mod geometry;
+mod harder_heads;
 mod layers;
 mod library;
 mod mesh;

@@ -1,7 +1,8 @@
 //! How much of what a shape is written to do is lost on this head, and to which lack.
 //!
 //! It is read from the steps, since a step that has no lids or parting to work on leaves nothing to measure. Each
-//! step counts by how far it takes the skin, in eye spacings.
+//! step counts by how far it takes the skin, in eye spacings. Steps lie in different places and directions, so their
+//! total is the root of the sum of squares, and many small ones round a large one do not outvote it.
 
 use glam::Vec3;
 use indexmap::IndexMap;
@@ -50,11 +51,14 @@ impl Loss {
 
     /// Whether what is left is no longer the shape that was meant.
     pub fn is_most(&self) -> bool {
-        self.lost.values().sum::<f32>() > 0.5 * self.total
+        /// Over a half, so that a shape of both eyes outlasts the loss of one.
+        const MOST: f32 = 0.55;
+
+        self.lost.values().sum::<f32>() > MOST * self.total
     }
 
     fn add(&mut self, size: f32, lack: Option<Lack>) {
-        self.total += size;
+        self.total = self.total.hypot(size);
         lack.into_iter().for_each(|lack| *self.lost.entry(lack).or_default() += size);
     }
 
@@ -83,8 +87,9 @@ impl Loss {
         let (unit, parting) = (metres / head.spacing, features.mouth.seal.map(Lack::Parting));
         let eyes = side.map_or(vec![0, 1], |side| vec![side as usize]);
         let on_lids = |loss: &mut Self, size: f32| {
-            for &eye in &eyes {
-                loss.add(size / eyes.len() as f32, features.lids[eye].seal.map(|seal| Lack::Lids(eye, seal)));
+            loss.add(size, None);
+            for lack in eyes.iter().filter_map(|&eye| Some(Lack::Lids(eye, features.lids[eye].seal?))) {
+                *loss.lost.entry(lack).or_default() += size / eyes.len() as f32;
             }
         };
         let in_region = |loss: &mut Self, region: &Region, size: f32| {

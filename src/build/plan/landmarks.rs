@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::names::absence;
 use super::order::dependency_order;
 use super::{Plan, needs_face};
-use crate::anatomy::{EYE_CENTRE, PAIRED_LANDMARKS, SINGLE_LANDMARKS};
+use crate::anatomy::{EYE_CENTRE, PAIRED_LANDMARKS, SINGLE_LANDMARKS, is_basic_landmark};
 use crate::diag::Diagnostic;
 use crate::spec::{LandmarkSpec, Name, Place, Region, Side, Spec};
 
@@ -23,7 +23,8 @@ impl LandmarkNames {
     /// The names, and whether the rig is to have a face.
     pub(super) fn new(spec: &Spec, needs_face: bool, mistakes: &mut Vec<Diagnostic>) -> (Self, bool) {
         let entries = &spec.landmarks;
-        let has_face = needs_face || spec.bones.mention.is_some() || entries.iter().any(|entry| is_basic(&entry.name));
+        let has_face =
+            needs_face || spec.bones.mention.is_some() || entries.iter().any(|entry| is_basic_landmark(&entry.name));
         let mut names = Self { order: placing_order(entries, mistakes), ..Self::default() };
         if has_face {
             names.singles.extend(SINGLE_LANDMARKS.map(String::from));
@@ -53,7 +54,10 @@ impl LandmarkNames {
             return Some(mistake.help(format!("give this another name, such as `{}_side_left`", stem(name))));
         } else if matches!(place, Place::Wrong) || sources(entry).any(is_unsure) {
             self.doubtful.insert(stem(name).into());
-        } else if has_face && matches!(place, Place::Between { .. }) && (is_basic(name) || stem(name) == EYE_CENTRE) {
+        } else if has_face
+            && matches!(place, Place::Between { .. })
+            && (is_basic_landmark(name) || stem(name) == EYE_CENTRE)
+        {
             let mistake = Diagnostic::error(format!("`{name}` cannot be placed from other landmarks"));
             return Some(mistake.help("the head's scale comes from it; give its position"));
         } else if stem(name) != name || sources(entry).any(|source| self.is_pair(source)) {
@@ -95,10 +99,6 @@ fn stem(name: &str) -> &str {
     Side::split(name).map_or(name, |(pair, _)| pair)
 }
 
-fn is_basic(name: &str) -> bool {
-    SINGLE_LANDMARKS.contains(&name) || PAIRED_LANDMARKS.contains(&stem(name))
-}
-
 fn placing_order(entries: &[LandmarkSpec], mistakes: &mut Vec<Diagnostic>) -> Vec<usize> {
     let placed = || (0..entries.len()).filter(|&index| entries[index].place.is_some());
     // One side of a pair may be placed from the other, if that has a place of its own.
@@ -121,7 +121,7 @@ fn sources(entry: &LandmarkSpec) -> impl Iterator<Item = &Name> {
 /// A misspelt basic landmark would pass for one of the rig's own, and the real one be found in its place.
 fn slips(spec: &Spec) -> impl Iterator<Item = Diagnostic> {
     let names = || spec.landmarks.iter().filter(|entry| entry.place.is_some()).map(|entry| &entry.name);
-    names().filter(|name| !is_basic(name)).filter_map(move |name| {
+    names().filter(|name| !is_basic_landmark(name)).filter_map(move |name| {
         let pairs = PAIRED_LANDMARKS.into_iter().flat_map(|pair| Side::BOTH.map(|side| side.of(pair)));
         let mut basic = pairs.chain(SINGLE_LANDMARKS.map(String::from));
         let is_unstated = |basic: &str| names().all(|name| stem(name) != stem(basic));
