@@ -7,7 +7,7 @@ use super::data::data;
 use super::*;
 
 const JAW: &str = "preset = []\nbones.jaw.pivot = 'jaw_hinge'\n";
-const BASIC: [&str; 8] = [
+pub const BASIC: [&str; 8] = [
     "eye_inner_left",
     "eye_outer_left",
     "lid_upper_left",

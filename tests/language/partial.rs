@@ -2,19 +2,9 @@
 
 use glam::{Vec2, Vec3Swizzles};
 
+use super::found::BASIC;
 use super::*;
 
-const LANDMARKS: [&str; 9] = [
-    "eye_inner_left",
-    "eye_outer_left",
-    "lid_upper_left",
-    "lid_lower_left",
-    "mouth_corner_left",
-    "lip_upper",
-    "lip_lower",
-    "chin",
-    "jaw_hinge",
-];
 const ARKIT: &str = "preset = 'arkit'\nprofile = 'hybrid'\n";
 const NO_PRESET: &str = "";
 
@@ -57,7 +47,7 @@ fn without(parts: &[&str]) -> Obj {
 /// The mask, with the left eye cut open and given its eyeball.
 fn one_eyed() -> Obj {
     let mut head = MASK.clone();
-    let [inner, outer, upper, lower] = [0, 1, 2, 3].map(|index| landmark(LANDMARKS[index]));
+    let [inner, outer, upper, lower] = [0, 1, 2, 3].map(|index| landmark(BASIC[index]));
     let (centre, half) =
         (Vec2::new(inner.x + outer.x, upper.y + lower.y), Vec2::new(outer.x - inner.x, upper.y - lower.y));
     let is_in_eye = |&point: &usize| ((2.0 * MASK.points[point].xy() - centre) / half).length() < 0.85;
@@ -82,7 +72,8 @@ fn input(desk: &Desk, mesh: &Obj, top: &str, moved: &[(&str, Vec3)], rest: &str)
     let parts = parts.filter(|part| mesh.faces.iter().any(|face| face.part == *part));
     let parts: String = parts.map(|part| format!("{part} = {{ name = '{part}' }}\n")).collect();
     let place = |name: &str| moved.iter().find(|moved| moved.0 == name).map_or(landmark(name), |moved| moved.1);
-    let landmarks: String = LANDMARKS.iter().map(|name| format!("{name} = {}\n", place(name))).collect();
+    let landmarks: String =
+        BASIC.iter().chain(&["jaw_hinge"]).map(|name| format!("{name} = {}\n", place(name))).collect();
     desk.write("rig.toml", &format!("{top}[mesh]\nfile = 'mesh.obj'\n[parts]\n{parts}[landmarks]\n{landmarks}{rest}"))
         .into()
 }
