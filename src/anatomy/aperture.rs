@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::way_in::WayIn;
 use super::{Eyeball, Guide, Head, Opening, Seal, rim, sided};
-use crate::diag::{Diagnostic, Error, Result};
+use crate::diag::{Diagnostic, Result};
 use crate::mesh::Nearest;
 use crate::rig::Role;
 
@@ -36,6 +36,12 @@ impl Aperture {
         let [from, to, upper, lower] = self.landmarks().map(|name| landmarks.get(&name).copied());
         Guide::new([from?, to?], [upper?, lower?])
     }
+
+    fn wrong_order(self) -> Diagnostic {
+        let [from, to, ..] = self.landmarks();
+        Diagnostic::error(format!("{}: `{to}` is not to the left of `{from}`", rim::WRONG_ORDER))
+            .help("left is the character's own left, which is on your right as you face them")
+    }
 }
 
 impl Head {
@@ -57,7 +63,7 @@ impl Head {
         /// In eye spacings: however narrow a mouth is, a shallower hollow is only a dent.
         const DENT: f32 = 0.2;
 
-        let guide = aperture.guide(&self.landmarks).ok_or_else(|| Error::new(rim::WRONG_ORDER))?;
+        let guide = aperture.guide(&self.landmarks).ok_or_else(|| aperture.wrong_order())?;
         // Teeth or an eyeball make a shallower hollow count, since they are there to be seen in it.
         let (margin, depth) = match aperture {
             Aperture::Mouth if self.has(Role::TeethUpper) || self.has(Role::TeethLower) => (0.4, 0.3),
