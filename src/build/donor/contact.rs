@@ -4,16 +4,21 @@ use glam::Vec3;
 
 use super::Sitter;
 use super::make::Order;
-use crate::anatomy::Opening;
+use crate::anatomy::{Opening, Profile};
 use crate::build::bench::Bench;
 use crate::build::steps::{self, Amount};
 use crate::diag::Result;
+use crate::numeric::fall;
 use crate::spec::{Donated, Placed, Step};
 
 const FULL: Amount = Amount { moves: 1.0, contact: 1.0 };
 
 /// In eye spacings, about 0.3 mm: lips or lids that have gone less far have run into nothing.
 const STIRRED: f32 = 0.005;
+
+/// In half-widths of the mouth, about 2.5 mm. A sculptor may draw a lip tight over the teeth, so it keeps less
+/// clearance than a preset's. Over a jaw it needs the whole, since a morph cuts the arc.
+const THIN: f32 = 0.1;
 
 pub(super) struct Contact<'a> {
     pub bench: &'a Bench<'a>,
@@ -31,7 +36,13 @@ pub(super) fn last_steps(steps: &[Placed<Step>]) -> &[Placed<Step>] {
     let is_contact = |step: &&Placed<Step>| {
         matches!(
             step.value,
-            Step::CloseLids { .. } | Step::Seal { .. } | Step::PartLips { .. } | Step::ClearTeeth | Step::ClearEyes
+            Step::CloseLids { .. }
+                | Step::Seal { .. }
+                | Step::Bite
+                | Step::Tongue { .. }
+                | Step::PartLips { .. }
+                | Step::ClearTeeth
+                | Step::ClearEyes
         )
     };
     &steps[steps.len() - steps.iter().rev().take_while(is_contact).count()..]
@@ -81,6 +92,7 @@ impl Contact<'_> {
         let shut = [0, 1].map(|side| self.donor.shuts_eye(side, &self.theirs));
         let close = find(|step| matches!(step, Step::CloseLids { .. }));
         if close.is_some() || shut.contains(&true) {
+            (0..2).filter(|&side| shut[side]).for_each(|side| self.hold_lower_lid(side, &mut wanted));
             let default = placed(Step::CloseLids { lower: 0.15 });
             let is_shut = |point: usize| f32::from(shut[self.own.lid_at(point).0]);
             let share: &dyn Fn(usize) -> f32 = if close.is_some() { share } else { &is_shut };
@@ -91,20 +103,27 @@ impl Contact<'_> {
         if seal.is_some() || (self.opens_jaw() && self.donor.shuts_mouth(&self.theirs)) {
             apply(std::slice::from_ref(seal.unwrap_or(&placed(Step::Seal { upper: 0.3 }))), &mut wanted, share)?;
         }
+        if let Some(bite) = find(|step| matches!(step, Step::Bite)) {
+            apply(std::slice::from_ref(bite), &mut wanted, share)?;
+        }
         let is_moved = |opening: &Opening, points: &[Vec3]| {
             let mut edges = opening.chains.iter().flatten().map(|&point| point as usize);
             edges.any(|point| points[point].distance(self.own.head.points()[point]) > STIRRED * self.own.head.spacing)
         };
         if is_moved(self.own.mouth, &wanted) {
-            let lifted = steps::apply(self.bench, &[placed(Step::ClearTeeth)], &wanted, unit, FULL)?;
+            let lifted = match self.is_jaw_posed {
+                true => steps::apply(self.bench, &[placed(Step::ClearTeeth)], &wanted, unit, FULL)?,
+                false => steps::cover_teeth(self.bench, &wanted, THIN),
+            };
             self.take_lift(&mut wanted, &lifted);
         }
         if way < 1.0 {
             self.go_part_way(&mut wanted, way);
         }
         let mut end = steps::carry(self.bench, self.posed, &wanted, self.turns(&wanted));
-        if !donated.then.is_empty() {
-            end = steps::apply(self.bench, &donated.then, &end, unit, Amount { moves: order.amount, contact: way })?;
+        let tongue = find(|step| matches!(step, Step::Tongue { .. })).map(std::slice::from_ref);
+        for steps in tongue.into_iter().chain([&donated.then[..]]).filter(|steps| !steps.is_empty()) {
+            end = steps::apply(self.bench, steps, &end, unit, Amount { moves: order.amount, contact: way })?;
         }
 
         let mut guards = Vec::new();
@@ -127,6 +146,28 @@ impl Contact<'_> {
             let (lift, moved) = (lifted[point] - points[point], points[point].distance(self.posed[point]));
             let share = moved / moved.hypot(0.5 * lift.length()).max(f32::MIN_POSITIVE);
             points[point] += lift * if self.is_jaw_posed { 1.0 } else { share };
+        }
+    }
+
+    /// A sculpted blink may push the lower lid down and the corners apart, which on the way there bares more of the
+    /// eye. This takes the seam back within the opening.
+    fn hold_lower_lid(&self, side: usize, points: &mut [Vec3]) {
+        /// In half-widths of the eye, along the skin: what goes with the edge, and where its pull ends.
+        const REACH: [f32; 2] = [0.2, 1.1];
+
+        let socket = self.own.socket(side);
+        let (lids, skin) = (socket.lids, &self.own.head.skin);
+        let (before, after) = (lids.edges(self.posed), lids.edges(points));
+        let back = Profile::from_fn(|_, station| {
+            let gone = socket.polar(before.0[1][station], after.0[1][station] - before.0[1][station]);
+            let across = Profile::across(station);
+            Vec3::new(-(gone.x * across).max(0.0) * across, (-gone.y).max(0.0), 0.0)
+        });
+        for point in skin.used().filter(|&point| lids.distance[point] < REACH[1] * lids.half_width) {
+            let by = lids.spread(&back, point, |_, at| fall(REACH[0], REACH[1], at));
+            if by != Vec3::ZERO {
+                points[point] += socket.straight(points[point], by);
+            }
         }
     }
 

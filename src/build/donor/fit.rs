@@ -8,10 +8,11 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Sitter;
-use crate::anatomy::{Opening, PAIRED_LANDMARKS, Profile};
-use crate::diag::{Error, Result};
+use super::marks::warp;
+use crate::anatomy::{Head, Opening, Profile};
+use crate::diag::Result;
 use crate::mesh::{Anchor, Nearest, Pull, Surface, smooth_normals};
-use crate::numeric::{Warp, bump, smoothstep};
+use crate::numeric::{bump, smoothstep};
 
 /// Within this many half-widths of an opening, along the skin, a point keeps to its own lip or lid.
 const SIDED: f32 = 1.0;
@@ -71,7 +72,26 @@ impl Fit {
             };
             places = (0..fitted.len()).into_par_iter().map(place).collect();
         }
+        even_trust(&face, &mut places);
         Ok(Self { face, free, places, scale })
+    }
+}
+
+/// Round a lip's edge the normals turn fast, and trust that went up and down with them would leave the edge ragged.
+fn even_trust(face: &Surface, places: &mut [Option<Place>]) {
+    const ROUNDS: usize = 3;
+
+    for _ in 0..ROUNDS {
+        let mean = |point: usize| {
+            let around = || face.neighbours(point).chain([point]).filter_map(|other| places[other]);
+            around().map(|place| place.trust).sum::<f32>() / around().count().max(1) as f32
+        };
+        let means: Vec<f32> = (0..places.len()).map(mean).collect();
+        places
+            .iter_mut()
+            .zip(means)
+            .filter_map(|(place, mean)| Some((place.as_mut()?, mean)))
+            .for_each(|(p, mean)| p.trust = mean);
     }
 }
 
@@ -92,61 +112,6 @@ fn freedom(own: Sitter<'_>) -> Vec<f32> {
         if head.skin.has(point) { free.iter().product() } else { 0.0 }
     };
     head.points().iter().enumerate().map(free).collect()
-}
-
-/// The points of `face` with the head's landmarks on the donor's, and the scale between the two.
-fn warp(own: Sitter<'_>, donor: Sitter<'_>, face: &Surface) -> Result<(Vec<Vec3>, f32)> {
-    /// In eye spacings. Edges are traced, while a chin or a cheek is a matter of opinion.
-    const EDGE_SLACK: f32 = 0.01;
-    const LANDMARK_SLACK: f32 = 0.15;
-
-    let mut pairs: Vec<(Vec3, Vec3, f32)> = Vec::new();
-    let [ours, theirs] = [own, donor].map(|sitter| sitter.openings().map(|o| o.edges(sitter.head.points())));
-    for (opening, (ours, theirs)) in ours.iter().zip(&theirs).enumerate() {
-        for across in [-1.0, -0.6, -0.2, 0.2, 0.6, 1.0_f32] {
-            let [upper, lower] = [0, 1].map(|half| (ours.at(half, across), theirs.at(half, across), EDGE_SLACK));
-            // One head's lips may be shut and the other's parted, and no warp of space can take the one to the other.
-            if opening == 2 || across.abs() == 1.0 {
-                pairs.push((upper.0.midpoint(lower.0), upper.1.midpoint(lower.1), EDGE_SLACK));
-            } else {
-                pairs.extend([upper, lower]);
-            }
-        }
-    }
-    pairs.extend(nose_tip(own).zip(nose_tip(donor)).map(|(ours, theirs)| (ours, theirs, LANDMARK_SLACK)));
-    // The lips and lids are in already, and the rest of these are not on the skin.
-    let is_left_out = |name: &str| {
-        let others = ["lip_", "eye_centre", "jaw_hinge", "nose_tip"];
-        PAIRED_LANDMARKS.iter().chain(&others).any(|start| name.starts_with(start))
-    };
-    let shared = own.head.landmarks.iter().filter(|(name, _)| !is_left_out(name));
-    pairs.extend(shared.filter_map(|(name, &at)| Some((at, *donor.head.landmarks.get(name)?, LANDMARK_SLACK))));
-
-    let spread = |points: Vec<Vec3>| {
-        let mean = points.iter().sum::<Vec3>() / points.len() as f32;
-        (mean, points.iter().map(|at| at.distance_squared(mean)).sum::<f32>().sqrt())
-    };
-    let (from, to) = (spread(pairs.iter().map(|p| p.0).collect()), spread(pairs.iter().map(|p| p.1).collect()));
-    let scale = from.1 / to.1;
-    let aligned = |at: Vec3| to.0 + (at - from.0) / scale;
-    pairs.iter_mut().for_each(|pair| *pair = (aligned(pair.0), pair.1, pair.2 * donor.head.spacing));
-    let warp = Warp::through(&pairs).ok_or_else(|| Error::new("the donor's landmarks cannot be laid on the head's"))?;
-    let warped = face.points.iter().enumerate().map(|(p, &at)| if face.has(p) { warp.at(aligned(at)) } else { at });
-    Ok((warped.collect(), scale))
-}
-
-/// The foremost point of the middle of the face, between the lips and the eyes.
-fn nose_tip(sitter: Sitter<'_>) -> Option<Vec3> {
-    let head = sitter.head;
-    let (lips, eyes) = (sitter.mouth.edges(head.points()).at(0, 0.0), sitter.eyes[0].centre);
-    let is_on_nose = |point: usize| {
-        let at = head.points()[point];
-        let height = (at.y - lips.y) / (eyes.y - lips.y);
-        (0.25..0.85).contains(&height) && (at.x - head.midline).abs() < 0.1 * head.spacing && head.is_outer_skin(point)
-    };
-    let found =
-        || head.skin.used().filter(|&p| is_on_nose(p)).map(|p| head.points()[p]).max_by(|a, b| a.z.total_cmp(&b.z));
-    head.landmarks.get("nose_tip").copied().or_else(found).map(|at| at.with_x(head.midline))
 }
 
 /// For each point of the lips' edges, the way from where it is `warped` to the donor's edge. It is evened out along
@@ -180,6 +145,17 @@ fn lid_places(own: Sitter<'_>, donor: Sitter<'_>) -> Vec<Option<Place>> {
     places
 }
 
+/// The `wanted` triangles of the skin that are above (1) or below (-1) an opening, and near it or inside it.
+pub(super) fn sheet(head: &Head, opening: &Opening, up: f32, wanted: impl Fn([usize; 3]) -> bool) -> Option<Nearest> {
+    let belongs = |triangle: &[u32; 3]| {
+        let points = triangle.map(|point| point as usize);
+        points.iter().any(|&p| opening.inside[p] || opening.distance[p] < 2.5 * SIDED * opening.half_width)
+            && points.iter().any(|&p| opening.side[p] * up > 0.0)
+            && wanted(points)
+    };
+    Nearest::new(head.points(), head.skin.triangles.iter().copied().filter(belongs))
+}
+
 /// The donor's skin, in the parts that must not be taken for each other however near they lie.
 struct Sheets {
     outer: Option<Nearest>,
@@ -196,15 +172,10 @@ impl Sheets {
 
         let head = donor.head;
         let sheet = |opening: &Opening, inside: bool, up: f32| {
-            let belongs = |triangle: &[u32; 3]| {
-                let points = triangle.map(|point| point as usize);
-                let is_near = points.iter().any(|&p| opening.distance[p] < 2.5 * SIDED * opening.half_width);
-                let is_on_edge = points.iter().any(|&p| opening.distance[p] < EDGE * opening.half_width);
-                (points.iter().any(|&p| opening.inside[p]) == inside || is_on_edge)
-                    && (inside || is_near)
-                    && points.iter().any(|&p| opening.side[p] * up > 0.0)
-            };
-            Nearest::new(head.points(), head.skin.triangles.iter().copied().filter(belongs))
+            sheet(head, opening, up, |triangle| {
+                let is_on_edge = triangle.iter().any(|&point| opening.distance[point] < EDGE * opening.half_width);
+                is_on_edge || triangle.iter().any(|&point| opening.inside[point]) == inside
+            })
         };
         Self {
             outer: head.outer_skin(),

@@ -22,8 +22,8 @@ pub(super) struct JawMove {
 impl JawMove {
     /// From the lower teeth. `None` if they are still, or bend and so tell nothing of a bone.
     pub fn of_teeth(sitter: Sitter<'_>, moves: &[Vec3]) -> Option<Self> {
-        /// The share of their travel by which teeth may miss a rigid motion. A jaw that swings aside also turns.
-        const BENT: f32 = 0.35;
+        /// The share of their travel by which teeth may swell or shrink.
+        const BENT: f32 = 0.12;
 
         let head = sitter.head;
         let teeth = (0..moves.len()).filter(|&point| head.roles[point] == Role::TeethLower);
@@ -36,7 +36,7 @@ impl JawMove {
         });
         let turn = Self { angle: moments.x.atan2(moments.y), chin: shift };
         let found = Self { chin: turn.at(sitter.chin() - centre), ..turn };
-        let miss = mean(&|&(at, by)| Vec3::splat(turn.at(at - centre).distance(by))).x;
+        let miss = mean(&|&(at, by)| Vec3::splat(((at + by).distance(centre + shift) - at.distance(centre)).abs())).x;
         (shift.length() > LEAST_TRAVEL * head.spacing && miss < BENT * shift.length()).then_some(found)
     }
 
@@ -112,10 +112,10 @@ impl Transfer<'_> {
             total += weight;
         }
         let jaw = JawMove { chin: sum / total, ..jaw };
-        for point in self.rows.iter().map(|row| row.point) {
+        for (point, bond) in self.rows.iter().map(|row| (row.point, row.front.map_or(0.0, |front| front.bond))) {
             let depth = if own.mouth.inside[point] { own.mouth.distance[point] / own.mouth.half_width } else { 0.0 };
             let by_bone = jaw.at(ours[point] - own.chin()) * weights[point] * self.fit.free[point];
-            carried[point] = (carried[point] - by_bone) * fall(LIP[0], LIP[1], depth);
+            carried[point] = (carried[point] - by_bone) * fall(LIP[0], LIP[1], depth).max(bond);
         }
     }
 }

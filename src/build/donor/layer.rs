@@ -5,15 +5,12 @@ use std::collections::BTreeSet;
 
 use toml::{Table, Value};
 
-use super::jaw::JawMove;
 use super::matching::{Match, matches};
-use super::names::folded;
 use super::read::{Donor, DonorShape};
 use super::{FACE, Sitter, report};
 use crate::build::plan::{Channel, Owner, Plan, SLIDE};
 use crate::diag::{Diagnostic, Error, Result};
-use crate::import::unique_name;
-use crate::spec::{CorrectiveSpec, Sense, Spec, Step};
+use crate::spec::{CorrectiveSpec, Sense, Spec};
 
 /// Each motion that a corrective can read as an angle, and its key.
 const ANGLES: [(&str, Sense, &str); 5] = [
@@ -50,6 +47,7 @@ impl Donor {
         layer.match_jaw(spec);
         let refused: Vec<&Match<'_>> = found.iter().filter(|found| !layer.give(found, spec)).collect();
         let sliders = layer.add_sliders(&others, spec);
+        layer.mend_blinks(spec);
         let note = report::note(self, &layer, spec, &sliders, &refused);
         Ok((spec.with_donor_layer(layer.text.to_string())?, note))
     }
@@ -64,7 +62,7 @@ impl<'a> Layer<'a> {
         inner.map(|table| table.insert((*last).into(), value.into()));
     }
 
-    fn channel(&self, index: usize) -> &'a Channel {
+    pub fn channel(&self, index: usize) -> &'a Channel {
         &self.plan.channels[index]
     }
 
@@ -107,7 +105,7 @@ impl<'a> Layer<'a> {
         };
         let shapes: BTreeSet<usize> = found.channels.iter().filter_map(owner).collect();
         let is_own = |&shape: &usize| report::is_own(spec, "shapes", &self.plan.spec.shapes[shape].name);
-        // A tongue must find its way between this head's teeth and lips, which the preset's steps measure.
+        // The preset's tongue is kept in any case, and without it nothing would be left of such a shape.
         if shapes.iter().any(is_own) || found.shapes.iter().any(|shape| shape.is_tongue(self.donor.head)) {
             return false;
         }
@@ -175,88 +173,8 @@ impl<'a> Layer<'a> {
         self.channels.extend(channels);
         true
     }
-
-    /// A slider that mixes shapes and bones keeps them, and gets one more shape for what they lack of the donor's.
-    fn give_to_control(&mut self, found: &Match<'_>, spec: &Spec) -> bool {
-        let Some(&first) = found.controls.first() else { return false };
-        let logic = &self.plan.logic;
-        let has_it = |name: &str| logic.controls_named(name).ok().filter(|controls| controls.contains(&first));
-        let Some((control, all)) = self.plan.spec.controls.iter().find_map(|c| Some((c, has_it(&c.name)?))) else {
-            return false;
-        };
-        let parts = self.matches.iter().filter(|part| part.controls.iter().any(|control| all.contains(control)));
-        let parts: Vec<&Match<'_>> = parts.collect();
-        let is_slider = matches!(&control.axes[..], [axis] if axis.minus.is_empty());
-        let is_whole = parts.iter().map(|part| part.controls.len()).sum::<usize>() == all.len();
-        if !is_slider || !is_whole || spec.says(&["controls", &control.name, "slider"]) {
-            return false;
-        }
-        let (name, shape) = (control.name.as_str(), format!("{}_fix", control.name));
-        for (driven, gain) in &control.axes[0].plus {
-            self.set(&["controls", name, "slider", driven], if driven.starts_with("jaw.") { 0.0 } else { *gain });
-        }
-        let is_sealed = |&(channel, _): &(usize, f32)| match self.channel(channel).owner {
-            Owner::Shape(shape) => super::contact::last_steps(&self.plan.spec.shapes[shape].recipe.steps)
-                .iter()
-                .any(|step| matches!(step.value, Step::Seal { .. })),
-            Owner::Bone(_) => false,
-        };
-        if found.channels.iter().any(is_sealed) {
-            self.set(&["shapes", &shape, "then"], vec![Table::from_iter([("seal".into(), Table::new().into())])]);
-        }
-        if control.split {
-            self.set(&["shapes", &shape, "split"], "sides");
-        }
-        self.set(&["shapes", &shape, "donor"], names(parts.iter().flat_map(|part| &part.shapes)));
-        self.drive(name, &shape, found.shapes[0].jaw.filter(|_| !control.split));
-        true
-    }
-
-    /// Has a slider drive a shape that is made on it, and the jaw as the donor's moves.
-    fn drive(&mut self, slider: &str, shape: &str, jaw: Option<JawMove>) {
-        self.set(&["shapes", shape, "on", slider], 1.0);
-        self.set(&["controls", slider, "slider", shape], 1.0);
-        for (motion, amount) in jaw.map(|jaw| jaw.as_motions(self.donor, self.jaw)).unwrap_or_default() {
-            self.set(&["controls", slider, "slider", motion], amount);
-        }
-    }
-
-    /// Gives each shape that matches nothing a slider, and returns their names.
-    fn add_sliders(&mut self, others: &[&DonorShape], spec: &Spec) -> Vec<String> {
-        let (plan, mut added) = (self.plan, Vec::<String>::new());
-        for shape in others {
-            let is_taken = |name: &str| {
-                !plan.is_free(name) || !plan.channels_of(name).is_empty() || added.iter().any(|other| other == name)
-            };
-            let name = unique_name(&shape.name, is_taken);
-            let jaw = shape.jaw.filter(|jaw| !jaw.as_motions(self.donor, self.jaw).is_empty());
-            // What is left beside a bone's work never has the name that a tracker looks for.
-            let own = if jaw.is_some() { format!("{name}_fix") } else { name.clone() };
-            self.set(&["shapes", &own, "steps"], Vec::<Value>::new());
-            self.set(&["shapes", &own, "donor"], names([shape]));
-            if jaw.is_some() {
-                self.drive(&name, &own, jaw);
-            } else if let Some(open) = self.match_of("jaw.open").filter(|_| folded(&name) == "mouthclose") {
-                self.set(&["shapes", &own, "donor"], names(open.shapes.iter().chain([shape])));
-                self.set(&["shapes", &own, "on", &open.name], 1.0);
-                self.set(&["limits", &name, "at_most"], open.name.as_str());
-            }
-            added.push(name);
-        }
-        // A face gets these controls only while nothing else moves its jaw that way.
-        for (name, motion) in [("jawOpen", "jaw.open"), ("jawForward", "jaw.forward")] {
-            let driven = plan.spec.controls.iter().flat_map(|c| &c.axes).flat_map(|a| a.plus.iter().chain(&a.minus));
-            if !plan.is_free(name)
-                && driven.map(|drive| &drive.0).all(|driven| **driven != motion)
-                && !spec.says(&["controls", name])
-            {
-                self.set(&["controls", name, "slider"], motion);
-            }
-        }
-        added
-    }
 }
 
-fn names<'s>(shapes: impl IntoIterator<Item = &'s &'s DonorShape>) -> Vec<String> {
+pub(super) fn names<'s>(shapes: impl IntoIterator<Item = &'s &'s DonorShape>) -> Vec<String> {
     shapes.into_iter().map(|shape| shape.name.clone()).collect()
 }

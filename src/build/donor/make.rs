@@ -11,7 +11,7 @@ use crate::build::deltas::Stage;
 use crate::build::plan::JAW;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::{Inputs, State, skin_matrices};
-use crate::rig::{Rig, Role};
+use crate::rig::Rig;
 use crate::spec::{Donated, Finish, Gift, Recipe};
 
 /// The donor, fitted to one head.
@@ -84,7 +84,7 @@ impl<'a> Gifts<'a> {
                 return Err(Diagnostic::unknown("piece of this shape", name, known).at(&name.span).into());
             }
             let share = |point: usize| covered.iter().map(|&piece| shares[piece][point]).sum::<f32>();
-            let moves = self.make(order, donated, gift, &share)?;
+            let moves = self.make(order, (donated, gift), &share, true)?;
             for &piece in &covered {
                 // A sculpted left side may reach over to the right, and keeps what it does there.
                 let own = |point: usize| {
@@ -105,16 +105,16 @@ impl<'a> Gifts<'a> {
             let error = Diagnostic::error("a corrective takes the donor's shapes as a whole").at(&name.span);
             return Err(error.help("list them: donor = [\"left\", \"right\"]").into());
         }
-        donated.gifts.first().map(|gift| self.make(order, donated, gift, &|_| 1.0)).transpose()
+        donated.gifts.first().map(|gift| self.make(order, (donated, gift), &|_| 1.0, false)).transpose()
     }
 
-    /// `share` is how much of a point the gift's pieces have.
+    /// `share` is how much of a point the gift's pieces have. In a corrective the tongue only rides on the jaw.
     fn make(
         &self,
         order: &Order<'_>,
-        donated: &Donated,
-        gift: &Gift,
+        (donated, gift): (&Donated, &Gift),
         share: &dyn Fn(usize) -> f32,
+        has_tongue: bool,
     ) -> Result<Vec<Vec3>> {
         let (bench, posed, rest) = (self.bench, &order.stage.points, self.bench.head.points());
         let mut matrices = Vec::new();
@@ -126,8 +126,16 @@ impl<'a> Gifts<'a> {
         let is_posed = order.inputs.controls.iter().any(|&value| value != 0.0);
         let (amount, way) = if is_posed { (order.amount, 1.0) } else { (1.0, order.amount) };
 
-        let parts: Vec<(&DonorShape, f32)> =
-            gift.shapes.iter().filter_map(|(name, weight)| Some((self.donor.shape(name)?, weight * amount))).collect();
+        // Contact is solved at the size that was sculpted, which a control with a gain takes the shape back to.
+        let size = match &gift.shapes[..] {
+            [(_, first), others @ ..] if !is_posed && *first > 0.0 && others.iter().all(|other| other.1 == *first) => {
+                *first
+            }
+            _ => 1.0,
+        };
+        let parts =
+            gift.shapes.iter().filter_map(|(name, weight)| Some((self.donor.shape(name)?, weight * amount / size)));
+        let parts: Vec<(&DonorShape, f32)> = parts.collect();
         let mut wanted = posed.clone();
         bench.head.skin.used().for_each(|point| wanted[point] = rest[point] + by_jaw(point));
         let mut theirs = vec![Vec3::ZERO; self.donor.head.points().len()];
@@ -139,19 +147,17 @@ impl<'a> Gifts<'a> {
             wanted.iter_mut().zip(carried).for_each(|(at, by)| *at += by * weight);
             theirs.iter_mut().zip(&shape.moves).for_each(|(sum, &by)| *sum += by * weight);
         }
-        for (shape, weight) in parts.iter().filter(|(shape, _)| shape.is_tongue(&self.donor.head)) {
-            for (point, by) in self.transfer.carry_tongue(shape) {
-                wanted[point] += by * *weight * way;
-            }
+        // A tongue must find its way between this head's teeth and lips. The steps that the donor replaces measure
+        // those, and so are kept for it; only a shape that has none takes the donor's tongue.
+        let is_new = order.recipe.base.is_none() && order.recipe.steps.len() == donated.then.len();
+        for (shape, weight) in parts.iter().filter(|_| is_new && has_tongue) {
+            self.transfer.carry_tongue(shape).into_iter().for_each(|(point, by)| wanted[point] += by * *weight * way);
         }
         let (own, donor) = (self.transfer.own, self.transfer.donor);
         let contact = Contact { bench, own, donor, theirs: donor.moved(&theirs), posed, is_jaw_posed };
         let end = contact.solve(wanted, order, donated, share, way)?;
         let mask = bench.mask(&donated.mask, None, bench.length(order.finish.measure), None);
-        let moves = (0..end.len()).map(|point| match bench.head.roles[point] {
-            Role::Skin | Role::Follower | Role::Tongue => (end[point] - posed[point]) * (mask[point] * donated.gain),
-            _ => Vec3::ZERO,
-        });
+        let moves = (0..end.len()).map(|point| (end[point] - posed[point]) * (mask[point] * donated.gain * size));
         Ok(order.stage.unskinned(&moves.collect::<Vec<_>>()))
     }
 

@@ -2,7 +2,7 @@
 
 use super::names::folded;
 use super::read::{Donor, DonorShape};
-use crate::build::plan::{Owner, Plan};
+use crate::build::plan::{Channel, Owner, Plan};
 use crate::diag::Result;
 use crate::spec::Spec;
 
@@ -82,10 +82,14 @@ fn slots(plan: &Plan<'_>) -> Vec<Match<'static>> {
 fn arkit_slots(plan: &Plan<'_>) -> Result<Vec<Match<'static>>> {
     let spec = Spec::from_presets(&["arkit".into()])?;
     let arkit = Plan::draft(&spec, true);
+    // What is made on a motion needs a control that takes it all the way.
+    let is_reached = |channel: &Channel| {
+        let mut ends = (0..plan.logic.controls.len()).flat_map(|c| [1.0, -1.0].map(|end| channel.driven_by(c, end)));
+        ends.any(|gain| if matches!(channel.owner, Owner::Bone(_)) { gain >= 1.0 } else { gain > 0.0 })
+    };
     let shared = |slot: Match<'static>| {
         let here = |&(channel, gain): &(usize, f32)| {
-            let same =
-                plan.channels.iter().position(|own| own.name == arkit.channels[channel].name && own.signal.is_some());
+            let same = plan.channels.iter().position(|own| own.name == arkit.channels[channel].name && is_reached(own));
             same.map(|same| (same, gain))
         };
         let channels: Vec<(usize, f32)> = slot.channels.iter().map(here).collect::<Option<_>>()?;

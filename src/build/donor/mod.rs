@@ -7,14 +7,17 @@
 
 mod contact;
 mod fit;
+mod flesh;
 mod jaw;
 mod layer;
 mod lids;
 mod make;
+mod marks;
 mod matching;
 mod names;
 mod read;
 mod report;
+mod sliders;
 mod tongue;
 mod transfer;
 

@@ -8,6 +8,7 @@ use glam::{FloatExt, Mat3, Vec3};
 
 use super::Sitter;
 use super::fit::{Fit, Place};
+use super::flesh::{Front, fronts, iron, ironed_shares};
 use super::lids::polar_scales;
 use crate::anatomy::Opening;
 use crate::diag::Result;
@@ -23,6 +24,8 @@ pub(super) struct Transfer<'a> {
     links: Vec<Link>,
     system: Cholesky,
     polar_scales: [Vec3; 2],
+    /// For each point.
+    ironed: Vec<f32>,
 }
 
 pub(super) struct Row {
@@ -30,6 +33,7 @@ pub(super) struct Row {
     pub place: Place,
     /// The head's size here, as a multiple of the donor's.
     pub scale: f32,
+    pub front: Option<Front>,
     /// How strongly it is drawn to the donor's own move.
     pull: f32,
     /// How much of the donor's strain it takes. Without any, it takes the donor's moves, smoothed.
@@ -54,7 +58,9 @@ impl<'a> Transfer<'a> {
     pub fn new(own: Sitter<'a>, donor: Sitter<'a>) -> Result<Self> {
         let fit = Fit::new(own, donor)?;
         let placed = fit.places.iter().enumerate().filter_map(|(point, place)| Some((point, (*place)?)));
-        let rows: Vec<Row> = placed.map(|(point, place)| Row::new(own, donor, &fit, point, place)).collect();
+        let fronts = fronts(own);
+        let rows: Vec<Row> =
+            placed.map(|(point, place)| Row::new(own, donor, &fit, (point, place), fronts[point])).collect();
         let links = links(own, donor, &fit.face, &rows);
         let pulls = rows.iter().enumerate().map(|(i, row)| (i, i, f64::from(row.pull)));
         let springs = links.iter().flat_map(|&Link { rows: [a, b], weight, .. }| {
@@ -62,7 +68,16 @@ impl<'a> Transfer<'a> {
             [(a, a, weight), (b, b, weight), (a.max(b), a.min(b), -weight)]
         });
         let system = Cholesky::new(rows.len(), pulls.chain(springs))?;
-        Ok(Self { own, donor, fit, rows, links, system, polar_scales: polar_scales(own, donor) })
+        Ok(Self {
+            own,
+            donor,
+            fit,
+            rows,
+            links,
+            system,
+            polar_scales: polar_scales(own, donor),
+            ironed: ironed_shares(own),
+        })
     }
 
     /// The move of each point of the head's skin, for a move of each point of the donor.
@@ -87,12 +102,27 @@ impl<'a> Transfer<'a> {
             sums[a] += wanted * weight;
             sums[b] -= wanted * weight;
         }
-        let solved = self.system.solve(|row| sums[row].as_dvec3().to_array());
-        let mut carried = vec![Vec3::ZERO; ours.len()];
-        for (i, within) in self.region(&samples).into_iter().enumerate() {
-            let point = self.rows[i].point;
-            carried[point] = direct[i].lerp(Vec3::from_array(solved[i]), within) * self.fit.free[point];
+        let region = self.region(&samples);
+        let solve = |sums: &[Vec3]| {
+            let mut carried = vec![Vec3::ZERO; ours.len()];
+            for (i, solved) in self.system.solve(|row| sums[row].as_dvec3().to_array()).into_iter().enumerate() {
+                let point = self.rows[i].point;
+                carried[point] = direct[i].lerp(Vec3::from_array(solved), region[i]) * self.fit.free[point];
+            }
+            carried
+        };
+        // The backs of the lips and cheeks follow their fronts, which a first solve has to find.
+        let first = solve(&sums);
+        for (i, (row, front)) in self.rows.iter().enumerate().filter_map(|(i, row)| Some((i, (row, row.front?)))) {
+            let strain_at = |(point, share): (usize, f32)| Some(samples[row_of(&self.rows, point)?].strain * share);
+            let (strain, offset) =
+                (front.anchor.parts().filter_map(strain_at).sum::<Mat3>(), ours[row.point] - front.anchor.read(ours));
+            let turned = (offset + strain * offset).normalize_or_zero() * offset.length() - offset;
+            let turned = if strain == Mat3::ZERO { Vec3::ZERO } else { turned };
+            sums[i] += (front.anchor.read(&first) + turned - direct[i]) * (row.pull * front.bond);
         }
+        let mut carried = solve(&sums);
+        iron(&self.fit.face, &self.ironed, &mut carried);
         carried
     }
 
@@ -130,36 +160,53 @@ impl<'a> Transfer<'a> {
 }
 
 impl Row {
-    fn new(own: Sitter<'_>, donor: Sitter<'_>, fit: &Fit, point: usize, place: Place) -> Self {
-        /// In eye spacings: over how long a stretch the face, the lids and the linings keep to the donor's own moves.
+    fn new(
+        own: Sitter<'_>,
+        donor: Sitter<'_>,
+        fit: &Fit,
+        (point, place): (usize, Place),
+        front: Option<Front>,
+    ) -> Self {
+        /// In eye spacings: over how long a stretch the face, the lids, the backs of the cheeks and the other
+        /// linings keep to the moves that they are given.
         const FACE: f32 = 0.25;
         const LID: f32 = 0.02;
+        const CHEEK: f32 = 0.03;
         const LINING: f32 = 0.08;
         /// In half-widths: how far in from an edge the lining is still the back of a lip, and shaped like the donor's.
         const LIP: [f32; 2] = [0.15, 0.7];
+        /// Towards a corner the lip ends sooner, by this share, and the thin of the cheek begins.
+        const CORNER: f32 = 0.4;
         /// Against an edge's weight of about 1, this holds a point where it is put.
         const FIRM: f32 = 1e3;
 
         let depth = |o: &Opening| {
-            if o.inside[point] { 1.0 - fall(LIP[0], LIP[1], o.distance[point] / o.half_width) } else { 0.0 }
+            let lip = 1.0 - CORNER * smoothstep(0.6, 1.0, o.across[point].abs());
+            if o.inside[point] { 1.0 - fall(LIP[0], LIP[1], o.distance[point] / (o.half_width * lip)) } else { 0.0 }
         };
         let (deep, (side, lid)) = (own.openings().map(depth).into_iter().fold(0.0, f32::max), own.lid_at(point));
         let strained = (1.0 - lid) * (1.0 - deep) * place.trust;
-        let length = FACE.lerp(LINING, 1.0 - strained).lerp(LID, lid) * own.head.spacing;
+        let front = front.map(|front| Front { bond: front.bond * deep, ..front });
+        let bond = front.map_or(0.0, |front| front.bond);
+        let length = FACE.lerp(LINING, 1.0 - strained).lerp(CHEEK, bond).lerp(LID, lid) * own.head.spacing;
         let is_held = own.lids[side].distance[point] == 0.0;
         // A triangle with no area still leaves its points a pull, or the system would be singular.
-        let pull = (fit.face.areas[point] / length.powi(2) * place.trust.max(0.2)).max(1e-6);
+        let pull = (fit.face.areas[point] / length.powi(2) * place.trust.max(bond).max(0.2)).max(1e-6);
         let near_mouth = fall(0.5, 2.5, own.mouth.distance[point] / own.mouth.half_width);
         let scale = fit.scale.lerp((own.mouth.half_width / donor.mouth.half_width).midpoint(fit.scale), near_mouth);
-        Self { point, place, scale, pull: if is_held { FIRM } else { pull }, strained }
+        Self { point, place, scale, front, pull: if is_held { FIRM } else { pull }, strained }
     }
+}
+
+fn row_of(rows: &[Row], point: usize) -> Option<usize> {
+    rows.binary_search_by_key(&point, |row| row.point).ok()
 }
 
 fn links(own: Sitter<'_>, donor: Sitter<'_>, face: &Surface, rows: &[Row]) -> Vec<Link> {
     /// The weight of all the links between the lips: that of a strip of skin this many times as long as it is wide.
     const PARTING: f32 = 100.0;
 
-    let row_of = |point: usize| rows.binary_search_by_key(&point, |row| row.point).ok();
+    let row_of = |point: usize| row_of(rows, point);
     let mut links = Vec::new();
     for (a, row) in rows.iter().enumerate() {
         for (other, weight) in face.links(row.point).filter(|&(other, _)| other < row.point) {

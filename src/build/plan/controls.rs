@@ -9,7 +9,7 @@ use crate::rig::{Control, ControlBox, Curve, Signal};
 use crate::spec::{ControlSpec, Name, Recipe, Side};
 
 /// The controls that a face gets where no control of the rig drives these motions: name, plus end, minus end.
-const FACE_CONTROLS: [(&str, &str, &str); 5] = [
+pub(in crate::build) const FACE_CONTROLS: [(&str, &str, &str); 5] = [
     ("jawOpen", "jaw.open", ""),
     ("jawSide", "jaw.left", "jaw.right"),
     ("jawForward", "jaw.forward", ""),

@@ -17,6 +17,7 @@ mod stages;
 mod wiring;
 
 pub(super) use bones::{EYES, HEAD, JAW, Mover, SLIDE};
+pub(super) use controls::FACE_CONTROLS;
 pub(super) use correctives::{CorrectivePlan, KeyPlan};
 pub(super) use landmarks::LandmarkNames;
 pub(super) use shapes::ShapePlan;

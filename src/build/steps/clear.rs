@@ -26,11 +26,16 @@ struct Cover<'a> {
 
 impl Clay<'_> {
     pub(super) fn clear_teeth(&mut self, mouth: &Opening) {
+        self.cover_teeth(mouth, 0.17);
+    }
+
+    /// `clearance` is in half-widths of the mouth.
+    pub(super) fn cover_teeth(&mut self, mouth: &Opening, clearance: f32) {
         // The teeth stand in an arch about an upright line, as far behind the corners as those are from the middle.
         let centre = mouth.centre - Vec3::Z * mouth.half_width;
         let outward = |at: Vec3| (at - centre).with_y(0.0).normalize_and_length();
         let hard = self.bench.head.triangles(|role| matches!(role, Role::TeethUpper | Role::TeethLower | Role::Lining));
-        self.lift(&Cover { opening: mouth, hard, outward: &outward, zone: 1.6, clearance: 0.17, reach: 1.1 });
+        self.lift(&Cover { opening: mouth, hard, outward: &outward, zone: 1.6, clearance, reach: 1.1 });
     }
 
     pub(super) fn clear_eyes(&mut self, features: &Features) {

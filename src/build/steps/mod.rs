@@ -86,6 +86,13 @@ pub(super) fn carry(bench: &Bench<'_>, start: &[Vec3], now: &[Vec3], turns: Vec<
     Clay { bench, start, by_bones: &[], now: now.to_vec(), turns, unit: bench.head.spacing }.carry_followers()
 }
 
+/// As the step `clear_teeth` on the skin alone, with a `clearance` of its own in half-widths of the mouth.
+pub(super) fn cover_teeth(bench: &Bench<'_>, start: &[Vec3], clearance: f32) -> Vec<Vec3> {
+    let mut clay = Clay { bench, start, by_bones: &[], now: start.to_vec(), turns: Vec::new(), unit: 1.0 };
+    bench.features().into_iter().for_each(|face| clay.cover_teeth(&face.mouth, clearance));
+    clay.now
+}
+
 /// How much of the way a recipe is taken.
 #[derive(Clone, Copy)]
 pub(super) struct Amount {
