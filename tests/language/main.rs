@@ -8,8 +8,8 @@ mod correctives;
 #[path = "../common/data.rs"]
 mod data;
 mod docs;
-mod followers;
 mod donors;
+mod followers;
 mod found;
 mod geometry;
 mod harder_heads;
