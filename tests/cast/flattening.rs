@@ -31,11 +31,11 @@ fn a_flat_rig_is_exact_at_each_end_and_near_between() {
         ("each jaw or mouth control at 1", lower_face.map(|name| with(&[(name, 1.0)])).fold(0.0, f32::max), 0.01),
         ("jawOpen = mouthClose = 1", with(&[("jawOpen", 1.0), ("mouthClose", 1.0)]), 0.01),
         ("jawOpen = 0.5", with(&[("jawOpen", 0.5)]), 3.0),
-        ("eyeBlink = 1", with(&[("eyeBlink", 1.0)]), 3.0),
-        ("eyeBlink = 0.5", with(&[("eyeBlink", 0.5)]), 3.0),
+        ("eyeBlink = 1", with(&[("eyeBlink", 1.0)]), 1.5),
+        ("eyeBlink = 0.5", with(&[("eyeBlink", 0.5)]), 1.5),
         ("eyeLookOut = 0.5", with(&[("eyeLookOut", 0.5)]), 1.0),
-        ("the worst named pose", poses.fold(0.0, f32::max), 5.0),
-        ("jawOpen = mouthSmile = 1", with(&[("jawOpen", 1.0), ("mouthSmile", 1.0)]), 10.0),
+        ("the worst named pose", poses.fold(0.0, f32::max), 3.0),
+        ("jawOpen = mouthSmile = 1", with(&[("jawOpen", 1.0), ("mouthSmile", 1.0)]), 7.0),
     ];
     figures.iter().for_each(|(what, mm, _)| println!("morphs against hybrid, {what}: {mm:.3} mm"));
     assert!(figures.iter().all(|(_, mm, limit)| mm <= limit), "{figures:?}");
