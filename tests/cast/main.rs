@@ -8,3 +8,4 @@ mod data;
 mod flattening;
 mod judge;
 mod judged;
+mod likeness;
