@@ -110,7 +110,8 @@ fn each_sample_is_found_as_it_was_modelled() {
         assert_eq!(found.1, "", "{name}");
         for landmark in BASIC {
             let off = found.landmark(landmark).distance(stated.landmark(landmark));
-            assert!(off < if landmark == "chin" { 5.0 } else { 3.0 } * MM, "{name}'s {landmark} is {off} m off");
+            // The samples mark the outside of their rounded lids, and where their lips touch out of sight.
+            assert!(off < 4.0 * MM, "{name}'s {landmark} is {off} m off");
         }
     }
 }
