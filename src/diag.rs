@@ -37,7 +37,7 @@ impl fmt::Debug for Span {
 /// One error, warning or note. `Display` gives it as a compiler would, with the line that it is about.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
-    level: Level<'static>,
+    level: &'static Level<'static>,
     message: String,
     span: Option<Span>,
     notes: Vec<String>,
@@ -48,16 +48,16 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>) -> Self {
         let (notes, hints, inputs) = Default::default();
-        Self { level: Level::ERROR, message: message.into(), span: None, notes, hints, inputs }
+        Self { level: &Level::ERROR, message: message.into(), span: None, notes, hints, inputs }
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
-        Self { level: Level::WARNING, ..Self::error(message) }
+        Self { level: &Level::WARNING, ..Self::error(message) }
     }
 
     /// Tells what was done, where nothing is wrong.
     pub(crate) fn info(message: impl Into<String>) -> Self {
-        Self { level: Level::INFO, ..Self::error(message) }
+        Self { level: &Level::INFO, ..Self::error(message) }
     }
 
     pub(crate) fn at(mut self, span: &Span) -> Self {

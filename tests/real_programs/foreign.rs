@@ -132,7 +132,7 @@ fn models_rigged_elsewhere_pose_as_in_three_js() {
 fn a_planted_weight_that_shows_only_in_a_pose_is_found() {
     let path = data("gltf/khronos-samples/RiggedSimple/glTF-Binary/RiggedSimple.glb");
     let mut parts = Parts::of(&fs::read(&path).unwrap());
-    let shift = |at: usize, weight: f32| if at % 4 == 0 && weight < 1.0 { weight * 1.01 } else { weight };
+    let shift = |at: usize, weight: f32| if at.is_multiple_of(4) && weight < 1.0 { weight * 1.01 } else { weight };
     parts.change_floats("/meshes/0/primitives/0/attributes/WEIGHTS_0", shift);
     let share = on_disk(&parts.glb(), |changed| compare(&Rig::load(changed).unwrap(), &path));
     println!("three.js: one joint's weights 1% high: {share:.1e} of the reach");

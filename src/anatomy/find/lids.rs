@@ -42,7 +42,7 @@ impl Front {
         let eye = place.eyes.and_then(|eyes| highest(eyes, |eye| to_face.transform_point3(eye.centre).x * outward));
         let eye = eye.map(|(eye, _)| (eye, to_face.transform_point3(eye.centre), eye.radius / place.spacing));
         let (centre, radius) = eye.map_or((Vec3::X * 0.5 * outward, 0.22), |(_, centre, radius)| (centre, radius));
-        let reach = (1.3 * radius).max(0.3).min(0.48);
+        let reach = (1.3 * radius).clamp(0.3, 0.48);
         let piece = eye.map(|(eye, ..)| {
             let window = [centre.xy() - reach, centre.xy() + reach].map(|corner| (corner / STEP).round() * STEP);
             Relief::new(&scene.islands[eye.island].triangles, |point| self.skin.points[point as usize], window, STEP)

@@ -49,7 +49,7 @@ impl Place {
         if !is_sure {
             let by_holes = |&(at, skin): &([Vec3; 2], usize)| {
                 let place = Self::about(scene, clues, at, skin, None)?;
-                (place.likeness.score > HOLED).then(|| Self { merit: place.merit + HOLES, ..place })
+                (place.likeness.score > HOLED).then_some(Self { merit: place.merit + HOLES, ..place })
             };
             places.par_extend(holes(scene).par_iter().filter_map(by_holes));
             places.extend(search(scene, clues));

@@ -8,6 +8,8 @@ use super::numbers::{quat, vec3};
 use super::{Converter, allocator, explain};
 use crate::import::Cause;
 
+type Scalars = Vec<[f32; 1]>;
+
 /// Curves are sampled at least this often, in frames a second.
 const LEAST_RATE: f64 = 30.0;
 /// Targets times keys, in one clip of one mesh: ten minutes of 2,000 targets.
@@ -89,7 +91,7 @@ fn in_order<T>(keys: impl Iterator<Item = (f64, T)>) -> (Vec<[f32; 1]>, Vec<T>) 
 }
 
 /// The weights of all a mesh's `morphs`, at every time at which one of them has a key.
-fn weight_keys(morphs: &[Morph], baked: &BakedAnim) -> Result<(Vec<[f32; 1]>, Vec<[f32; 1]>), Cause> {
+fn weight_keys(morphs: &[Morph], baked: &BakedAnim) -> Result<(Scalars, Scalars), Cause> {
     let curve = |morph: &Morph| -> &[BakedVec3] {
         let element = baked.elements.iter().find(|element| element.element_id == morph.channel.element.element_id);
         let prop = element.and_then(|element| element.props.iter().find(|prop| prop.name == "DeformPercent"));

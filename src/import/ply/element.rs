@@ -33,11 +33,11 @@ impl PropertyAccess for Vertex {
             Property::UShort(_) => number / 65535.0,
             _ => number,
         };
-        let fields: [(&[&[&str]], &mut [f32], f32); 4] = [
-            (&POSITION, &mut self.position, number),
-            (&NORMAL, &mut self.normal, number),
-            (&UV, &mut self.uv, number),
-            (&COLOR, &mut self.color, color),
+        let fields = [
+            (&POSITION[..], &mut self.position[..], number),
+            (&NORMAL[..], &mut self.normal[..], number),
+            (&UV[..], &mut self.uv[..], number),
+            (&COLOR[..], &mut self.color[..], color),
         ];
         for (names, field, value) in fields {
             if let Some(component) = names.iter().position(|names| names.contains(&name)) {

@@ -18,17 +18,20 @@ pub(super) struct Selector {
     pub is_by_name: bool,
 }
 
+/// What a piece answers to.
+type Names<'a> = &'a dyn Fn(&Piece) -> Vec<String>;
+
 /// `wanted` has an entry for each vertex. `position` writes a point of the head's space in that of the file.
 pub(super) fn select(survey: &Survey, wanted: &[bool], position: impl Fn(Vec3) -> String) -> Option<Selector> {
     let model = &survey.model;
     let material = |piece: &Piece| piece.material.iter().map(|&m| model.materials[m].name.clone()).collect();
-    let by = |order: [(&str, &dyn Fn(&Piece) -> Vec<String>); 2]| {
+    let by = |order: [(&str, Names); 2]| {
         let mut left = wanted.to_vec();
         let tables =
             order.into_iter().filter_map(|(key, names)| by_names(&model.pieces, key, names, wanted, &mut left));
         (tables.collect::<Vec<_>>(), left)
     };
-    let (name, material): (&dyn Fn(&Piece) -> Vec<String>, _) = (&|piece| piece.names.clone(), &material);
+    let (name, material): (Names, _) = (&|piece| piece.names.clone(), &material);
     let tries = [by([("name", name), ("material", material)]), by([("material", material), ("name", name)])];
     let (mut tables, left) = tries.into_iter().min_by_key(|(tables, _)| tables.concat().len())?;
     let is_by_name = !left.contains(&true);
