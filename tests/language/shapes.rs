@@ -1,5 +1,8 @@
 //! `[shapes]`: mixes, mirror images, masks, splits, in-betweens and followers.
 
+use parry3d::query::PointQuery;
+use parry3d::shape::TriMesh;
+
 use super::*;
 
 fn normals(rig: &Rig, controls: &[(&str, f32)]) -> Vec<Vec3> {
@@ -123,11 +126,17 @@ fn brows_and_lashes_stay_on_their_skin() {
         "shapes.up.steps = [{{ move = {{ at = 'brow_mid', by = [0, 0.12, 0], reach = 0.8 }} }}]\n{BLINK}"
     ));
     for (part, control, value) in [("brows", "up", 1.0), ("lashes", "blink", 0.5), ("lashes", "blink", 1.0)] {
-        let (moved, skin) = (posed(&rig, &[(control, value)]), ADA.part("skin"));
-        let gap = |points: &[Vec3], of: usize| skin.iter().map(|&v| points[v].distance(points[of])).fold(1.0, f32::min);
-        let roots: Vec<usize> = ADA.part(part).into_iter().filter(|&v| gap(&ADA.points, v) < 1.5 * MM).collect();
+        let moved = posed(&rig, &[(control, value)]);
+        let skin = ADA.faces.iter().filter(|face| face.part == "skin");
+        let skin: Vec<[u32; 3]> = skin.map(|face| [0, 1, 2].map(|corner| face.points[corner] as u32)).collect();
+        // To the surface and not to its vertices, which spread apart as a lid stretches.
+        let [before, after] = [&ADA.points, &moved].map(|points| TriMesh::new(points.clone(), skin.clone()).unwrap());
+        let gap = |skin: &TriMesh, at: Vec3| skin.distance_to_local_point(at, true);
+        let roots: Vec<usize> =
+            ADA.part(part).into_iter().filter(|&v| gap(&before, ADA.points[v]) < 1.5 * MM).collect();
         assert!(apart(&pick(&moved, &roots), &pick(&ADA.points, &roots)) > 4.0 * MM, "{part}");
-        let drift = roots.iter().map(|&root| gap(&moved, root) - gap(&ADA.points, root)).fold(0.0, f32::max);
-        assert!(drift < 1.0 * MM, "{part}: {drift}");
+        let drift =
+            roots.iter().map(|&root| gap(&after, moved[root]) - gap(&before, ADA.points[root])).fold(0.0, f32::max);
+        assert!(drift < 0.5 * MM, "{part}: {drift}");
     }
 }

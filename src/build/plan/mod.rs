@@ -104,7 +104,7 @@ pub(super) fn add_signal(logic: &mut Logic, signal: Signal) -> usize {
     })
 }
 
+/// Users do not see this: the rig is then planned again, with a face.
 fn needs_face(what: &str) -> Diagnostic {
-    Diagnostic::error(format!("{what} needs a face, and this rig has no landmarks for one"))
-        .help("give the landmarks of the eyes, mouth and jaw under [landmarks]; docs/rig.md lists them")
+    Diagnostic::error(format!("{what} needs a face"))
 }
