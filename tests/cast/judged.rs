@@ -49,6 +49,16 @@ fn no_measure_fails_on_any_head() {
 
 #[test]
 #[ignore = "needs RIGSMITH_TEST_DATA and the judge"]
+fn no_measure_fails_with_the_scans_as_a_donor() {
+    for head in ["makehuman/woman.glb", "ict/cast/identity-1.glb"] {
+        let input = Input::new(data(&format!("heads/{head}"))).preset("arkit");
+        let measures = judged(input.donor(data("heads/ict/scanned-shapes.glb")));
+        assert!(measures.len() >= 16 && failed(&measures).is_empty(), "{head}: {measures:#?}");
+    }
+}
+
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA and the judge"]
 fn a_short_blink_and_a_weak_close_are_caught() {
     let folder = TempDir::new().unwrap();
     let rig = folder.path().join("rig.toml");

@@ -154,14 +154,17 @@ impl Contact<'_> {
     fn hold_lower_lid(&self, side: usize, points: &mut [Vec3]) {
         /// In half-widths of the eye, along the skin: what goes with the edge, and where its pull ends.
         const REACH: [f32; 2] = [0.2, 1.1];
+        /// An edge is level in its middle, and has all its slope by halfway to a corner.
+        const SLOPING: f32 = 2.0;
 
         let socket = self.own.socket(side);
         let (lids, skin) = (socket.lids, &self.own.head.skin);
         let (before, after) = (lids.edges(self.posed), lids.edges(points));
         let back = Profile::from_fn(|_, station| {
             let gone = socket.polar(before.0[1][station], after.0[1][station] - before.0[1][station]);
-            let across = Profile::across(station);
-            Vec3::new(-(gone.x * across).max(0.0) * across, (-gone.y).max(0.0), 0.0)
+            // An edge slopes up to its corner, so one that slides that way bares the eye as one that drops does.
+            let slope = (SLOPING * Profile::across(station)).clamp(-1.0, 1.0);
+            Vec3::new(-(gone.x * slope.signum()).max(0.0) * slope, (-gone.y).max(0.0), 0.0)
         });
         for point in skin.used().filter(|&point| lids.distance[point] < REACH[1] * lids.half_width) {
             let by = lids.spread(&back, point, |_, at| fall(REACH[0], REACH[1], at));
