@@ -36,14 +36,12 @@ mod project;
 mod render;
 mod report;
 mod rig;
+mod solve;
 mod spec;
 
 pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
 pub use eval::{BoneTransform, Evaluator, Frame};
-pub use project::{
-    Cast, CastOutcome, CheckOptions, Draft, InitOptions, Input, Outcome, PoseOptions, Profile, Progress, ReportFormat,
-    SheetOptions, Summary, Verdict, build, check, demo, init, inspect, pose, sheet,
-};
+pub use project::*;
 pub use rig::{Rig, Shading, View};
 pub use spec::Collisions;

@@ -33,7 +33,7 @@ use std::path::PathBuf;
 pub(crate) use donor::{Donor, FACE};
 pub(crate) use plan::Plan;
 pub(crate) use sculpt::SculptFile;
-pub(crate) use survey::{Survey, at_rest, survey};
+pub(crate) use survey::{Survey, at_rest, find_face, survey};
 
 use crate::anatomy::{Head, Opening};
 use crate::diag::{Diagnostic, Error, Result};

@@ -22,21 +22,22 @@ pub(super) fn tell(search: &Search<'_>, faults: Vec<Measured>) -> (Vec<Finding>,
     let family = |control: usize| {
         groups.iter().filter(|group| group.contains(&control)).flatten().fold(control, |least, &c| least.min(c))
     };
-    let mut candidates: Vec<(Cause, Measured, Option<&str>)> = Vec::new();
+    let mut candidates: Vec<(Cause, Measured, Option<usize>)> = Vec::new();
     for fault in faults {
         let fault = if fault.trial.named.is_some() { shrink(search, &mut probe, fault) } else { fault };
         let moved = fault.trial.settings.iter().flat_map(|s| s.controls.iter().map(|&c| (family(c), s.value > 0.0)));
         let gaze = fault.trial.named.filter(|_| fault.trial.with_gaze).map(|pose| (logic.controls.len() + pose, true));
-        let waiver = waivers::find(logic, search.rule.name, &fault.trial, &probe.drive(&fault.trial).state);
-        candidates.push((moved.chain(gaze).collect(), fault, waiver.map(|waiver| waiver.why.as_str())));
+        let names = Vec::from_iter(fault.trial.named.and_then(|i| logic.poses.get_index(i)).map(|p| p.0.as_str()));
+        let waiver = waivers::find(logic, search.rule.name, &names, &probe.drive(&fault.trial).state);
+        candidates.push((moved.chain(gaze).collect(), fault, waiver));
     }
     let rank = |cause: &Cause, fault: &Measured| (cause.len(), !fault.reading.shows, fault.trial.settings.len());
     candidates
         .sort_by(|a, b| rank(&a.0, &a.1).cmp(&rank(&b.0, &b.1)).then(b.1.reading.value.total_cmp(&a.1.reading.value)));
 
-    let mut kept: Vec<(Cause, Measured, Option<&str>)> = Vec::new();
+    let mut kept: Vec<(Cause, Measured, Option<usize>)> = Vec::new();
     for (cause, fault, why) in candidates {
-        let is_part = |(known, told, told_why): &&(Cause, Measured, Option<&str>)| {
+        let is_part = |(known, told, told_why): &&(Cause, Measured, Option<usize>)| {
             // Readings leave out what is wrong at rest, so that explains none of them.
             let is_rest = known.is_empty() && search.gauge.held().is_none();
             let stands = told_why.is_none() || why.is_some();
@@ -54,7 +55,7 @@ pub(super) fn tell(search: &Search<'_>, faults: Vec<Measured>) -> (Vec<Finding>,
     for (_, fault, why) in kept {
         let finding = finding(search, &mut probe, &fault);
         match why {
-            Some(why) => waived.push(Waived { finding, why: why.into() }),
+            Some(waiver) => waived.push(Waived { finding, waiver, why: logic.check.allow[waiver].why.clone() }),
             None => findings.push(finding),
         }
     }
@@ -101,8 +102,20 @@ fn finding(search: &Search<'_>, probe: &mut Probe<'_>, Measured { trial, reading
         onset: named(onset.as_ref().unwrap_or(trial)),
         named_pose: trial.named.and_then(|index| logic.poses.get_index(index)).map(|(name, _)| name.clone()),
         with_gaze: trial.with_gaze,
-        value,
-        limit: rule.limit,
-        unit: rule.unit,
+        inputs: {
+            let mut inputs = crate::eval::Inputs::rest(logic);
+            trial.apply(logic, search.gauge.held(), &mut inputs);
+            inputs
+        },
+        mark: Some(super::Mark {
+            at: if rule.name.starts_with("li") && rule.name != "lids-cross" || rule.name.starts_with("teeth") {
+                search.rig.face.as_ref().unwrap().landmarks["lip_upper"]
+            } else {
+                search.rig.face.as_ref().unwrap().eyes[0].centre
+            },
+            view: glam::Vec3::Z,
+            radius: 0.01,
+        }),
+        ..Finding::of(rule, value, rule.limit)
     }
 }

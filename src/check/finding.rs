@@ -1,5 +1,10 @@
 //! What a check found, as data.
 
+use glam::Vec3;
+
+use super::rules::Rule;
+use crate::eval::Inputs;
+
 /// What the check of one rig found.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -7,6 +12,55 @@ pub struct Report {
     pub(crate) findings: Vec<Finding>,
     pub(crate) waived: Vec<Waived>,
     pub(crate) skipped: Vec<Skipped>,
+    /// The rules that ran, in one place at least.
+    pub(crate) ran: Vec<&'static str>,
+    pub(crate) coverage: Coverage,
+    /// Each pair of controls that was searched.
+    pub(crate) pairs: Vec<Pair>,
+    pub(crate) take: Option<Played>,
+}
+
+/// What the search went through.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Coverage {
+    pub controls: usize,
+    /// Pairs of controls whose regions meet.
+    pub pairs: usize,
+    /// Mixes of three or more that were measured.
+    pub mixes: usize,
+    pub named_poses: usize,
+    /// Ways from one named pose to another.
+    pub transitions: usize,
+}
+
+/// Two controls or groups, and the worst that they do together.
+#[derive(Clone, Debug)]
+pub(crate) struct Pair {
+    pub names: [String; 2],
+    /// The greatest reading of any rule, as a share of its limit.
+    pub worst: f32,
+    /// The rule of that reading.
+    pub rule: &'static str,
+    pub is_error: bool,
+}
+
+/// How a take went.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Played {
+    pub frames: usize,
+    /// Frames with any finding that is not waived, and those of them with an error.
+    pub faulty: usize,
+    pub with_errors: usize,
+}
+
+/// Where to look for a fault, on the posed rig of its case.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Mark {
+    pub at: Vec3,
+    /// A unit direction from there to an eye that sees it, or is best placed to.
+    pub view: Vec3,
+    /// About half of its extent.
+    pub radius: f32,
 }
 
 /// One fault, in the pose where it is worst.
@@ -26,12 +80,24 @@ pub struct Finding {
     pub(crate) value: f32,
     pub(crate) limit: f32,
     pub(crate) unit: &'static str,
+    /// What tells it from others of its rule and controls, from one export to the next: a side, a joint or a shape.
+    pub(crate) site: String,
+    pub(crate) mark: Option<Mark>,
+    /// The pose, whole, for the rig of its case.
+    pub(crate) inputs: Inputs,
+    /// The two named poses that it was found on the way between.
+    pub(crate) between: Option<[String; 2]>,
+    /// The frames of the take that have it, from 0, and the worst of them.
+    pub(crate) frames: Vec<usize>,
+    pub(crate) worst_frame: Option<usize>,
 }
 
 /// A finding that the rig says is intended.
 #[derive(Clone, Debug)]
 pub(crate) struct Waived {
     pub finding: Finding,
+    /// Its place in the rig's list.
+    pub waiver: usize,
     pub why: String,
 }
 
@@ -65,6 +131,30 @@ impl Report {
 }
 
 impl Finding {
+    /// A warning at rest, with no message yet.
+    pub(super) fn of(rule: &Rule, value: f32, limit: f32) -> Self {
+        Self {
+            rule: rule.name,
+            is_error: false,
+            message: String::new(),
+            help: rule.help,
+            pose: Vec::new(),
+            onset: Vec::new(),
+            named_pose: None,
+            with_gaze: false,
+            // A value over the limit never reads as equal to it.
+            value: (value * 100.0).round().max((limit * 100.0).round() + 1.0) / 100.0,
+            limit,
+            unit: rule.unit,
+            site: String::new(),
+            mark: None,
+            inputs: Inputs::default(),
+            between: None,
+            frames: Vec::new(),
+            worst_frame: None,
+        }
+    }
+
     /// The name of the rule, such as `lips-cross`.
     pub fn rule(&self) -> &str {
         self.rule
@@ -95,7 +185,7 @@ impl Finding {
         self.limit
     }
 
-    /// `mm`, on a head whose eyes are 63 mm apart, or `%`.
+    /// `mm`, on a head whose eyes are 63 mm apart; `%`; `degrees`; or empty, for a count or a ratio.
     pub fn unit(&self) -> &str {
         self.unit
     }

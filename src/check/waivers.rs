@@ -1,21 +1,21 @@
 //! Matches a fault to the `allow` list of the rig's `[check]`.
 
-use super::moves::Trial;
 use crate::eval::State;
-use crate::rig::{Logic, Waiver};
+use crate::rig::Logic;
 
 /// What a split adds to a shape's name for each piece.
 const PIECES: [&str; 7] = ["Left", "Right", "Upper", "Lower", "Inner", "Mid", "Outer"];
 
-/// The first waiver of `rule` all of whose names the pose uses. `state` is what the logic made of the pose.
-pub(super) fn find<'a>(logic: &'a Logic, rule: &str, trial: &Trial, state: &State) -> Option<&'a Waiver> {
+/// The first waiver of `rule` all of whose names the fault uses. `state` is what the logic made of its pose, and `names`
+/// are its named poses and its site.
+pub(super) fn find(logic: &Logic, rule: &str, names: &[&str], state: &State) -> Option<usize> {
     let uses = |name: &String| {
         let controls = logic.controls_named(name).unwrap_or_default();
         controls.iter().any(|&control| state.controls[control] != 0.0)
-            || trial.named.is_some_and(|pose| logic.poses.get_index_of(name) == Some(pose))
+            || names.contains(&name.as_str())
             || logic.shapes.iter().any(|shape| is_piece_of(&shape.name, name) && state.signals[shape.signal] != 0.0)
     };
-    logic.check.allow.iter().find(|waiver| waiver.rule == rule && waiver.with.iter().all(uses))
+    logic.check.allow.iter().position(|waiver| waiver.rule == rule && waiver.with.iter().all(uses))
 }
 
 /// Whether `piece` is `whole`, or what splitting it further gives: `rollUpperLeft` is a piece of `rollLeft`.

@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::check::{Check, Explain};
+use super::diff::Diff;
+use super::fix::Fix;
+
 const EXAMPLES: &str = "\
 Examples:
   rigsmith demo
@@ -14,7 +18,7 @@ Examples:
   rigsmith pose demo/ada.toml --pose happy --look 15,0 -o happy.png
 
 An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB, FBX, OBJ or PLY model.
-Exit codes: 0 all well; 1 `check` found a fault; 2 the input or the call is wrong.";
+Exit codes: 0 all well; 1 `check` found a fault, or `diff` a difference; 2 the input or the call is wrong.";
 
 /// Builds facial rigs: a head mesh and TOML in; glTF, expression sheets and a clash verdict out
 #[derive(Parser)]
@@ -34,8 +38,14 @@ pub enum Command {
     Build(Build),
     /// Draw a labelled grid of expressions
     Sheet(Sheet),
-    /// Search for lips and lids that cross, teeth and eyeballs through skin, and blinks that stay open
+    /// Search any face rig for clashes, and any skinned model for faults of its weights and joints
     Check(Check),
+    /// Repair what `check` finds, with correctives and limits
+    Fix(Fix),
+    /// Say which poses moved between two versions of a rig, and by how much
+    Diff(Diff),
+    /// Say what a rule of `check` measures, why it matters and how to cure it
+    Explain(Explain),
     /// Write one pose as a static model or a picture
     Pose(Pose),
     /// Describe a rig: its mesh, bones, controls, poses and sheets
@@ -89,24 +99,6 @@ pub struct Sheet {
     pub sheet: Option<String>,
     #[command(flatten)]
     pub picture: Picture,
-    #[command(flatten)]
-    pub loading: Loading,
-}
-
-#[derive(Args)]
-pub struct Check {
-    /// Rig files or built GLBs
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
-    /// How to tell the verdict
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    pub format: Format,
-    /// Write the verdict to a file, in place of standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// Exit with 1 on a warning too
-    #[arg(long)]
-    pub strict: bool,
     #[command(flatten)]
     pub loading: Loading,
 }

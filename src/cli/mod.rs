@@ -1,6 +1,9 @@
 //! Arguments in, text and an exit code out. All the work is done by the library's public API.
 
 mod args;
+mod check;
+mod diff;
+mod fix;
 mod progress;
 
 use std::fmt::Display;
@@ -11,12 +14,9 @@ use std::str::FromStr;
 
 use args::{Arguments, Command, Format, Loading};
 use clap::Parser;
-use rigsmith::{
-    CastOutcome, CheckOptions, Diagnostic, Error, Input, Outcome, PoseOptions, Report, ReportFormat, SheetOptions,
-    Verdict,
-};
+use rigsmith::{CastOutcome, Diagnostic, Error, Input, Outcome, PoseOptions, SheetOptions};
 
-/// The check found a fault.
+/// The check found a fault, or the diff a difference.
 const FAULT: u8 = 1;
 /// The input or the call is wrong. Clap exits with the same.
 const WRONG_CALL: u8 = 2;
@@ -50,7 +50,7 @@ fn execute(command: Command) -> Result<Reply, Error> {
     Ok(match command {
         Command::Demo(args) => {
             let outcome = rigsmith::demo(&args.folder)?;
-            let (verdict, code) = (outcome.value.to_string(), exit_code(&outcome.value, false));
+            let (verdict, code) = (outcome.value.to_string(), check::exit_code(&outcome.value, false));
             Reply { text: format!("{}\n{verdict}{}", wrote(outcome).text, next_steps(&args.folder)), code }
         }
         Command::Init(args) => {
@@ -72,20 +72,10 @@ fn execute(command: Command) -> Result<Reply, Error> {
             let inputs = args.loading.inputs(&args.inputs)?;
             wrote_cast(progress::shown(&inputs, |cast| cast.sheet(args.output, &options))?, &inputs)
         }
-        Command::Check(args) => {
-            let mut options = CheckOptions::default();
-            options.output = args.output;
-            options.format = match args.format {
-                Format::Text => ReportFormat::Text,
-                Format::Json => ReportFormat::Json,
-            };
-            let inputs = args.loading.inputs(&args.inputs)?;
-            let cast = progress::shown(&inputs, |cast| cast.check(&options))?;
-            let verdict = &cast.outcome.value;
-            let (verdict, code) = (verdict.tell(options.format), exit_code(verdict, args.strict));
-            let files = wrote_cast(cast, &inputs);
-            Reply { text: if options.output.is_some() { files.text } else { verdict }, code: code.max(files.code) }
-        }
+        Command::Check(args) => check::run(args)?,
+        Command::Fix(args) => fix::run(args)?,
+        Command::Diff(args) => diff::run(args)?,
+        Command::Explain(args) => check::explain(&args)?,
         Command::Pose(args) => {
             let mut options = PoseOptions::default();
             options.pose = args.pose;
@@ -107,11 +97,6 @@ fn execute(command: Command) -> Result<Reply, Error> {
             Reply { text, code: 0 }
         }
     })
-}
-
-fn exit_code(verdict: &Verdict, strict: bool) -> u8 {
-    let fails = |report: &Report| report.has_errors() || (strict && report.has_warnings());
-    if verdict.reports().iter().any(fails) { FAULT } else { 0 }
 }
 
 fn next_steps(folder: &Path) -> String {

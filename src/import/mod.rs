@@ -7,6 +7,7 @@ mod obj;
 mod plain;
 mod ply;
 mod polygon;
+mod take;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use crate::rig::Rig;
 use files::Reader;
 pub(crate) use gltf::{Accessors, Unpacked, reread};
 pub(crate) use plain::{add_target_control, root_bone, unique_name};
+pub(crate) use take::Take;
 
 /// A film-quality head has some 100,000 vertices, and a raw scan a few million.
 const MOST_VERTICES: usize = 8_000_000;

@@ -4,8 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::{Cast, CastOutcome, Input, Outcome, output};
-use crate::check::{self, Report};
+use crate::check::{self, Case, Report};
 use crate::diag::{Error, Result};
+use crate::import::Take;
 use crate::report;
 
 /// Where and how [`check`](fn@check) writes its verdict.
@@ -16,6 +17,8 @@ pub struct CheckOptions {
     pub output: Option<PathBuf>,
     /// The form of that file.
     pub format: ReportFormat,
+    /// A recorded performance, as CSV, of which every frame is checked too.
+    pub take: Option<PathBuf>,
 }
 
 /// The form that a [`Verdict`] is told in.
@@ -61,7 +64,12 @@ impl Cast<'_> {
     /// # Errors
     /// If the output cannot be written or would replace an input.
     pub fn check(&self, options: &CheckOptions) -> Result<CastOutcome<Verdict>> {
-        let takes = self.each(|_, rig, _| Ok(check::run(&rig)))?;
+        let take = options.take.as_deref().map(Take::read).transpose()?;
+        let mut takes = self.each(|_, rig, warnings| {
+            let frames = take.as_ref().map(|take| take.frames(&rig.logic, warnings)).transpose()?;
+            Ok(check::run(&Case::new(&rig), frames.as_deref()))
+        })?;
+        takes.read.extend(options.take.clone());
         self.errors(&takes)?;
         let verdict = Verdict::of(self.inputs, takes.results.iter().cloned());
         let file = options.output.clone().map(|path| (path, verdict.tell(options.format).into_bytes()));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::build::{self, Plan, SculptFile};
-use crate::check::RULES;
+use crate::check;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::flatten::flatten;
 use crate::graft;
@@ -100,9 +100,9 @@ pub(super) fn named_files(path: &Path, presets: &[String]) -> Vec<PathBuf> {
 
 /// A misspelt rule would waive nothing, and say nothing of it.
 fn check_waived_rules(spec: &Spec) -> Result<()> {
-    let known = RULES.map(|rule| rule.name);
+    let known: Vec<&str> = check::rules().map(|rule| rule.name).collect();
     let unknown = spec.check.allow.iter().map(|waiver| &waiver.rule).filter(|rule| !known.contains(&rule.as_str()));
-    Error::from_all(unknown.map(|rule| Diagnostic::unknown("rule", rule, known).at(&rule.span)).collect())
+    Error::from_all(unknown.map(|rule| Diagnostic::unknown("rule", rule, &known).at(&rule.span)).collect())
 }
 
 /// The sculpts by path, and every file that reading them took.

@@ -150,6 +150,25 @@ pub(crate) struct CheckSettings {
     /// The controls that must shut the left and the right eye at 1.
     pub blink: [Option<usize>; 2],
     pub allow: Vec<Waiver>,
+    /// By the rule's name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub rules: IndexMap<String, RuleSettings>,
+}
+
+/// What a rig says of one rule, in place of the rule's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RuleSettings {
+    pub limit: Option<f32>,
+    pub severity: Option<Severity>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Severity {
+    Off,
+    Warning,
+    Error,
 }
 
 /// Findings of `rule` in poses that use all of `with` are intended.

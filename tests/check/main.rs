@@ -6,9 +6,16 @@
 mod data;
 #[path = "../common/desk.rs"]
 mod desk;
+mod diff;
+mod fix;
 mod real_heads;
+mod reference;
+mod reports;
 mod rules;
 mod search;
+mod settings;
+mod shapes;
+mod skin;
 mod verdict;
 
 use std::fs;

@@ -1,9 +1,9 @@
 //! Finds the control or shape of a rig that each of a donor's shapes stands for.
 
-use super::names::folded;
 use super::read::{Donor, DonorShape};
 use crate::build::plan::{Channel, Owner, Plan};
 use crate::diag::Result;
+use crate::rig::folded;
 use crate::spec::Spec;
 
 pub(super) struct Match<'a> {

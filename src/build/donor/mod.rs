@@ -14,7 +14,6 @@ mod lids;
 mod make;
 mod marks;
 mod matching;
-mod names;
 mod read;
 mod report;
 mod sliders;

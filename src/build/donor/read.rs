@@ -5,12 +5,12 @@ use rayon::prelude::*;
 
 use super::Sitter;
 use super::jaw::JawMove;
-use super::names::folded;
 use crate::anatomy::Head;
 use crate::build::head::find_head;
 use crate::build::plan::Plan;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::{Inputs, Posed, State};
+use crate::rig::folded;
 use crate::rig::{Rig, Role};
 
 /// In eye spacings: about 0.1 mm. A shape that moves nothing further is a placeholder.

@@ -6,10 +6,10 @@ use super::contact::last_steps;
 use super::jaw::JawMove;
 use super::layer::{Layer, names};
 use super::matching::Match;
-use super::names::folded;
 use super::read::DonorShape;
 use crate::build::plan::{FACE_CONTROLS, Owner};
 use crate::import::unique_name;
+use crate::rig::folded;
 use crate::spec::{ShapeSpec, Spec, Step};
 
 impl<'a> Layer<'a> {

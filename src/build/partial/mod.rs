@@ -14,10 +14,17 @@ mod prune;
 use indexmap::IndexMap;
 
 use super::bench::Bench;
+use crate::anatomy::Head;
 use crate::diag::Diagnostic;
 use crate::rig::{Caveat, Rig};
 use choice::Choice;
 use lack::Lack;
+
+/// What a head lacks, where there is no rig to fit to it.
+pub(super) fn lacks(head: &Head) -> Vec<Caveat> {
+    let lacks = head.features.iter().flat_map(|features| Lack::all(head, features));
+    lack::caveats(lacks.map(|lack| (lack, Caveat::default())).collect(), false)
+}
 
 /// Takes out of a finished rig what its head cannot do, and records why.
 pub(super) fn fit(bench: &Bench<'_>, rig: &mut Rig, warnings: &mut Vec<Diagnostic>) {

@@ -1,42 +1,48 @@
-//! The table of rules. Each is one file, named for its fault, and has a row in `docs/check.md`.
+//! The table of rules. Each is one file, named for its fault, and has a section in `docs/rules/`.
 
-mod blink_open;
-mod eyeball_through_skin;
-mod lids_cross;
-mod lips_cross;
-mod teeth_through_skin;
+mod contact;
+mod shapes;
+mod skin;
 
+use super::audit::{Audit, Fault};
 use super::gauge::Gauge;
 use super::subject::Subject;
-
-/// In the order that findings are told.
-pub(crate) const RULES: [&Rule; 5] =
-    [&lips_cross::RULE, &lids_cross::RULE, &teeth_through_skin::RULE, &eyeball_through_skin::RULE, &blink_open::RULE];
+use crate::rig::{Logic, Severity};
 
 /// For each place that a rule is about, its gauge, or why it cannot be measured.
-type Gauges<'a> = Vec<Result<Box<dyn Gauge + 'a>, String>>;
+pub(super) type Gauges<'a> = Vec<Result<Box<dyn Gauge + 'a>, String>>;
 
 pub(crate) struct Rule {
-    /// Waivers and users' scripts hold it, so it never changes.
+    /// Waivers, baselines and users' scripts hold it, so it never changes.
     pub name: &'static str,
-    /// The greatest value that passes.
-    pub(super) limit: f32,
-    pub(super) unit: &'static str,
+    /// The greatest value that passes, unless the rig sets another.
+    pub limit: f32,
+    /// `mm`, `%` or `degrees`. It is empty for a count or a ratio.
+    pub unit: &'static str,
     /// The usual cure.
-    pub(super) help: &'static str,
-    pub(super) gauges: for<'a> fn(&'a Subject<'a>) -> Gauges<'a>,
+    pub help: &'static str,
+    pub(super) method: Method,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub(super) enum Method {
+    /// Gauges, given the limit, which the search takes through the poses.
+    Search(for<'a> fn(&'a Subject<'a>, f32) -> Gauges<'a>),
+    /// The rule knows where to look. The error says why it cannot run.
+    Audit(fn(&Audit<'_>) -> Result<Vec<Fault>, String>),
+}
 
-    #[test]
-    fn every_rule_is_documented_with_its_limit() {
-        let manual = include_str!("../../../docs/check.md");
-        for rule in RULES {
-            let row = format!("| `{}` | {} {} |", rule.name, rule.limit, rule.unit).replace(" %", "%");
-            assert!(manual.contains(&row), "docs/check.md has no row that starts {row}");
-        }
+/// In the order of the manual.
+pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
+    [contact::RULES, shapes::RULES, skin::RULES].into_iter().flatten()
+}
+
+impl Rule {
+    pub fn limit_in(&self, logic: &Logic) -> f32 {
+        logic.check.rules.get(self.name).and_then(|own| own.limit).unwrap_or(self.limit)
+    }
+
+    /// `None` if each finding is graded by whether it shows.
+    pub fn severity_in(&self, logic: &Logic) -> Option<Severity> {
+        logic.check.rules.get(self.name)?.severity
     }
 }

@@ -4,7 +4,7 @@ mod mtl;
 mod parse;
 #[cfg(test)]
 mod tests;
-mod text;
+pub(super) mod text;
 
 use glam::{Vec2, Vec3, Vec4};
 

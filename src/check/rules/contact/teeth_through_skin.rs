@@ -4,9 +4,9 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::{Gauges, Rule};
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::poke::Poke;
+use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::subject::Subject;
 use crate::check::tree::Bounds;
 use crate::check::zone::Zone;
@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
     limit: 0.5,
     unit: "mm",
     help: "end the shape, or a corrective for the mix, with `{ clear_teeth = {} }`; waive fangs under [check]",
-    gauges,
+    method: Method::Search(gauges),
 };
 
 const PARTS: [(Role, &str); 4] = [
@@ -38,7 +38,7 @@ const FACING: f32 = 0.25;
 
 struct TeethThroughSkin(Poke);
 
-fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
     let teeth = subject.opaque(|point| PARTS.iter().any(|(role, _)| *role == subject.head.roles[point]));
     if teeth.is_empty() {
         return vec![Err("the mesh has no teeth, gums or tongue".into())];

@@ -4,9 +4,9 @@
 
 use glam::Vec3;
 
-use super::{Gauges, Rule};
 use crate::anatomy::Aperture;
 use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::skyline::Skyline;
 use crate::check::subject::{SIDES, Subject};
 use crate::check::zone::{Patch, Zone};
@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
     limit: 1.0,
     unit: "%",
     help: "end the blink, or a corrective for the mix, with `{ close_lids = {} }`; or fade the other control",
-    gauges,
+    method: Method::Search(gauges),
 };
 
 /// Degrees above the front. A lid that hangs in front of the other hides the gap from some of them only.
@@ -40,7 +40,7 @@ struct BlinkOpen {
     at_rest: [usize; PITCHES.len()],
 }
 
-fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
     let gauge = |side: usize| {
         subject.opens(Aperture::Eye(side))?;
         let blink = subject.rig.logic.check.blink[side];

@@ -2,7 +2,7 @@
 
 /// A name in lower case, with only its letters and digits, without the deformer or mesh that it is qualified by, and
 /// with its side spelt out at the end: `blendShape1.EyeBlink_L` gives `eyeblinkleft`.
-pub(super) fn folded(name: &str) -> String {
+pub(crate) fn folded(name: &str) -> String {
     let side_of = |word: &str| match word {
         "l" | "left" => Some("left"),
         "r" | "right" => Some("right"),

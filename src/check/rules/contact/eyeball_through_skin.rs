@@ -2,10 +2,10 @@
 //!
 //! A morph moves a lid along a chord, so a blink that is right at both ends cuts through the cornea halfway.
 
-use super::{Gauges, Rule};
 use crate::anatomy::Aperture;
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::poke::Poke;
+use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::subject::{SIDES, Subject};
 use crate::check::zone::Zone;
 
@@ -15,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     limit: 0.1,
     unit: "mm",
     help: "give the lid's shape `in_betweens`, so that it goes round the eyeball, or give the mix a corrective",
-    gauges,
+    method: Method::Search(gauges),
 };
 
 /// Up to 37 degrees from the way out: the face of a lid, and not its margin, which a cornea may graze unnoticed.
@@ -28,7 +28,7 @@ struct EyeballThroughSkin {
     poke: Poke,
 }
 
-fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
     let gauge = |side: usize| {
         subject.opens(Aperture::Eye(side))?;
         let eye = &subject.face.eyes[side];

@@ -3,9 +3,9 @@
 //! Two shapes that each bring the lips together do it twice when they are mixed. One lip tucked behind the other is
 //! no fault.
 
-use super::{Gauges, Rule};
 use crate::anatomy::{Aperture, LipSection, Lips, Opening, STATIONS};
 use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::skyline::Skyline;
 use crate::check::subject::Subject;
 use crate::check::zone::{Patch, Zone};
@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
     limit: 1.0,
     unit: "mm",
     help: "end the shape, or a corrective for the mix, with `{ part_lips = {} }`; or add a limit",
-    gauges,
+    method: Method::Search(gauges),
 };
 
 /// A strip of one lip this high that is seen through the other is a line that the eye catches.
@@ -34,7 +34,7 @@ struct LipsCross<'a> {
     mm: f32,
 }
 
-fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
     if let Err(why) = subject.opens(Aperture::Mouth) {
         return vec![Err(why)];
     }

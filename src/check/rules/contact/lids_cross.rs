@@ -4,9 +4,9 @@
 
 use glam::Vec3;
 
-use super::{Gauges, Rule};
 use crate::anatomy::{Aperture, Opening, Profile, STATIONS};
 use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::skyline::Skyline;
 use crate::check::subject::{SIDES, Subject};
 use crate::check::zone::{Patch, Zone};
@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     limit: 0.5,
     unit: "mm",
     help: "give the mix a corrective with `{ close_lids = {} }`, or fade one control by the other in [limits]",
-    gauges,
+    method: Method::Search(gauges),
 };
 
 /// Nearer the corners than this share of the way, the edges run backward and have no height to compare.
@@ -46,7 +46,7 @@ struct LidsCross<'a> {
     mm: f32,
 }
 
-fn gauges<'a>(subject: &'a Subject<'a>) -> Gauges<'a> {
+fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
     let gauge = |side: usize| {
         subject.opens(Aperture::Eye(side))?;
         let (eye, lids) = (&subject.face.eyes[side], &subject.lids[side]);

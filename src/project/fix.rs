@@ -1,0 +1,1 @@
+//! `rigsmith fix`.

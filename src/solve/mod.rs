@@ -1,0 +1,1 @@
+//! Repairs what the check finds.
