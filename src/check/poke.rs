@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::Mark;
 use super::gauge::{Driven, Meter, Reading};
+use super::sight::best_view;
 use super::subject::Subject;
 use super::tree::{Bounds, Fitted, Tree};
 use super::zone::{Patch, Zone};
@@ -20,9 +22,7 @@ const SPACING_MM: f32 = 1.5;
 const DEEP_MM: f32 = 0.1;
 /// Skin slides about this far over a tooth that is out at rest, which is no new fault.
 const SLIDE_MM: f32 = 8.0;
-/// The yaw and pitch in degrees of the directions that a face is seen from.
-const VIEWS: [(f32, f32); 7] =
-    [(0.0, 0.0), (40.0, 0.0), (-40.0, 0.0), (80.0, 0.0), (-80.0, 0.0), (0.0, 30.0), (0.0, -45.0)];
+const MARK_MM: f32 = 6.0;
 
 pub(super) struct Poke {
     /// The solid, the outer skin, and the lining of the mouth and the sockets.
@@ -39,7 +39,6 @@ pub(super) struct Poke {
     rest_depths: Vec<f32>,
     pub at_rest: Reading,
     roles: Vec<Role>,
-    views: [Vec3; VIEWS.len()],
     mm: f32,
 }
 
@@ -78,7 +77,6 @@ impl Poke {
             rest_depths: vec![0.0; spots.len()],
             at_rest: Reading::default(),
             roles: subject.head.roles.clone(),
-            views: VIEWS.map(|(yaw, pitch)| Vec3::Z.rotate_x(-pitch.to_radians()).rotate_y(yaw.to_radians())),
             mm: subject.mm,
             bodies,
             pivot,
@@ -134,6 +132,28 @@ impl Poke {
         })
     }
 
+    /// For some of the points of the outer skin, how far the solid stands out over them, which is less than 0 if it is
+    /// under them.
+    pub fn strains(&self, driven: &Driven) -> Vec<f32> {
+        /// Skin with no solid this near under it is safe.
+        const FAR_MM: f32 = 25.0;
+        const MOST_PLACES: usize = 1500;
+
+        let [solid, skin] = [0, 1].map(|i| self.bodies[i].zone.posed(driven));
+        let mut bounds = Vec::new();
+        self.bodies[0].tree.fit(&solid, &mut bounds);
+        let centre =
+            self.pivot.map_or_else(|| middle(&bounds), |(bone, at)| driven.matrices[bone].transform_point3(at));
+        let solid = Fitted { tree: &self.bodies[0].tree, points: &solid, bounds: &bounds };
+        let strain = |point: usize| {
+            let outward = (skin[point] - centre).normalize_or(Vec3::Z);
+            let hit = solid.first(skin[point] + outward * FAR_MM * self.mm, -outward);
+            hit.map_or(-FAR_MM, |hit| (FAR_MM - hit.distance / self.mm).max(-FAR_MM))
+        };
+        let points = || self.bodies[1].zone.points();
+        points().step_by(points().count() / MOST_PLACES + 1).map(strain).collect()
+    }
+
     fn scene<'a>(
         &'a self,
         points: [&'a [Vec3]; 3],
@@ -174,14 +194,14 @@ impl Poke {
             false
         });
         let value = last_exit.0 * normal.dot(outward) / self.mm;
-        let hides = |skin: &Fitted<'_>, view: Vec3| skin.cast(at + outward * last_exit.0, view, |_| true);
-        let is_seen = |&view: &Vec3| view.dot(normal) > 0.0 && !hides(&scene.skin, view) && !hides(&scene.lining, view);
-        let part = self.roles[last_exit.1 as usize].name();
-        (winding > 0 && value > least_mm && self.views.iter().any(is_seen)).then_some(Reading {
-            value,
-            shows: true,
-            part,
-        })
+        if winding <= 0 || value <= least_mm {
+            return None;
+        }
+        let at = at + outward * last_exit.0;
+        let view =
+            best_view(normal, 0.0, |view| [scene.skin, scene.lining].iter().any(|s| s.cast(at, view, |_| true)))?;
+        let mark = Mark { at, view, radius: MARK_MM * self.mm };
+        Some(Reading { value, shows: true, part: self.roles[last_exit.1 as usize].name(), mark })
     }
 }
 

@@ -45,42 +45,70 @@ pub(super) struct Hit {
     pub leaves: bool,
 }
 
+#[inline]
+pub(super) fn corners(points: &[Vec3], &[a, b, c]: &[u32; 3]) -> [Vec3A; 3] {
+    [points[a as usize].into(), points[b as usize].into(), points[c as usize].into()]
+}
+
 impl Bounds {
     const EMPTY: Self = Self { low: Vec3A::MAX, high: Vec3A::MIN };
 
     pub fn of(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
-        let corners = triangles.as_flattened().iter().map(|&point| Vec3A::from(points[point as usize]));
-        corners.fold(Self::EMPTY, |bounds, at| bounds.with(Self { low: at, high: at }))
+        Self::around(triangles.as_flattened().iter().map(|&point| Vec3A::from(points[point as usize])))
+    }
+
+    pub fn around(places: impl Iterator<Item = Vec3A>) -> Self {
+        places.fold(Self::EMPTY, |bounds, at| bounds.with(Self { low: at, high: at }))
+    }
+
+    /// No vector in these bounds has a lower dot product with one in the others.
+    #[inline]
+    pub fn least_dot(&self, other: &Self) -> f32 {
+        let least = |own: Vec3A| (own * other.low).min(own * other.high);
+        least(self.low).min(least(self.high)).element_sum()
     }
 
     fn with(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    fn meets(&self, other: &Self) -> bool {
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
         (self.low.cmple(other.high) & other.low.cmple(self.high)).all()
     }
 }
 
 impl Tree {
     pub fn new(points: &[Vec3], triangles: Vec<[u32; 3]>) -> Self {
+        Self::by_kind(points, triangles, |_| ())
+    }
+
+    /// Triangles of each `kind` are on a branch of their own, and the kinds are in order.
+    pub fn by_kind<K: Ord>(points: &[Vec3], mut triangles: Vec<[u32; 3]>, kind: impl Fn(&[u32; 3]) -> K) -> Self {
+        triangles.sort_by_cached_key(&kind);
+        let cuts: Vec<usize> =
+            (1..triangles.len()).filter(|&i| kind(&triangles[i - 1]) != kind(&triangles[i])).collect();
         let mut tree = Self { triangles, nodes: Vec::new() };
-        tree.split(points, 0..tree.triangles.len());
+        tree.split(points, 0..tree.triangles.len(), &cuts);
         tree
     }
 
-    fn split(&mut self, points: &[Vec3], range: Range<usize>) {
+    /// `cuts` are the places within the range at which another kind starts.
+    fn split(&mut self, points: &[Vec3], range: Range<usize>, cuts: &[usize]) {
         let node = self.nodes.len();
         self.nodes.push(Node { triangles: range.clone(), after: 0 });
-        if range.len() > LEAF_SIZE {
+        if let (before, [cut, after @ ..]) = cuts.split_at(cuts.len() / 2) {
+            self.split(points, range.start..*cut, before);
+            self.split(points, *cut..range.end, after);
+        } else if range.len() > LEAF_SIZE {
             let triangles = &mut self.triangles[range.clone()];
             let bounds = Bounds::of(points, triangles);
             let axis = (bounds.high - bounds.low).max_position();
             let along = |triangle: &[u32; 3]| triangle.iter().map(|&point| points[point as usize][axis]).sum::<f32>();
             let half = range.len().div_ceil(2 * LEAF_SIZE) * LEAF_SIZE;
             triangles.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
-            self.split(points, range.start..range.start + half);
-            self.split(points, range.start + half..range.end);
+            self.split(points, range.start..range.start + half, &[]);
+            self.split(points, range.start + half..range.end, &[]);
         }
         self.nodes[node].after = self.nodes.len();
     }
@@ -91,12 +119,38 @@ impl Tree {
 
     /// The bounds of each node in a pose. The first is the whole tree's.
     pub fn fit(&self, points: &[Vec3], bounds: &mut Vec<Bounds>) {
+        self.fit_by(bounds, |leaf| Bounds::of(points, &self.triangles[leaf]));
+    }
+
+    /// The bounds of anything that each triangle has, from those `of` the triangles of each leaf.
+    pub fn fit_by(&self, bounds: &mut Vec<Bounds>, of: impl Fn(Range<usize>) -> Bounds) {
         bounds.resize(self.nodes.len(), Bounds::EMPTY);
         for node in (0..self.nodes.len()).rev() {
             bounds[node] = match self.children(node) {
                 Some([first, second]) => bounds[first].with(bounds[second]),
-                None => Bounds::of(points, &self.triangles[self.nodes[node].triangles.clone()]),
+                None => of(self.nodes[node].triangles.clone()),
             };
+        }
+    }
+
+    /// Visits each two triangles all of whose pairs of nodes it `enters`. It is given the nodes, the earlier first,
+    /// and their triangles.
+    pub fn pairs(&self, enters: impl Fn([usize; 2], [&Range<usize>; 2]) -> bool, mut visit: impl FnMut(usize, usize)) {
+        let mut stack = vec![[0, 0]];
+        while let Some([a, b]) = stack.pop() {
+            let (ours, theirs) = (&self.nodes[a].triangles, &self.nodes[b].triangles);
+            if ours.is_empty() || !enters([a, b], [ours, theirs]) {
+                continue;
+            }
+            match (self.children(a), self.children(b)) {
+                (Some([first, second]), _) if a == b => {
+                    stack.extend([[first, first], [first, second], [second, second]])
+                }
+                (Some([first, second]), _) if ours.len() >= theirs.len() => stack.extend([[first, b], [second, b]]),
+                (_, Some([first, second])) => stack.extend([[a, first], [a, second]]),
+                (Some([first, second]), None) => stack.extend([[first, b], [second, b]]),
+                (None, None) => ours.clone().for_each(|i| theirs.clone().filter(|&j| j > i).for_each(|j| visit(i, j))),
+            }
         }
     }
 }
@@ -115,9 +169,22 @@ impl Fitted<'_> {
         })
     }
 
+    /// The nearest triangle that a ray meets.
+    pub fn first(&self, from: Vec3, direction: Vec3) -> Option<Hit> {
+        let mut first: Option<Hit> = None;
+        self.cast(from, direction, |hit| {
+            if first.as_ref().is_none_or(|first| hit.distance < first.distance) {
+                first = Some(hit);
+            }
+            false
+        });
+        first
+    }
+
     /// Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+    #[inline]
     fn hit(&self, triangle: [u32; 3], from: Vec3A, direction: Vec3A) -> Option<Hit> {
-        let [a, b, c] = triangle.map(|point| Vec3A::from(self.points[point as usize]));
+        let [a, b, c] = corners(self.points, &triangle);
         let (p, q) = (direction.cross(c - a), (from - a).cross(b - a));
         let determinant = p.dot(b - a);
         let [u, v, distance] = (Vec3A::new(p.dot(from - a), q.dot(direction), q.dot(c - a)) / determinant).to_array();

@@ -79,6 +79,13 @@ impl Zone {
         self.points.iter().map(|&(point, _)| point as usize)
     }
 
+    /// The points of a [`Patch`] that is used once.
+    pub fn posed(&self, driven: &Driven) -> Vec<Vec3> {
+        let mut patch = Patch::default();
+        self.pose(driven, &mut patch);
+        patch.points
+    }
+
     /// Brings `patch` to a pose, as the evaluator would. Gives whether that changed it.
     pub fn pose(&self, driven: &Driven, patch: &mut Patch) -> bool {
         let weights = || self.deltas.iter().map(|&(target, _)| driven.state.weights[target]);

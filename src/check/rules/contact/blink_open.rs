@@ -5,6 +5,7 @@
 use glam::Vec3;
 
 use crate::anatomy::Aperture;
+use crate::check::Mark;
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::skyline::Skyline;
@@ -28,6 +29,8 @@ const SECTIONS: usize = 25;
 const ROWS: usize = 512;
 /// Skin this far from the eyeball may be lifted over it by a sneer and a squint, and must then be there to hide it.
 const AROUND_MM: f32 = 18.0;
+/// In half-widths of the eye, along the skin from its edge.
+const LID_REACH: f32 = 0.4;
 
 struct BlinkOpen {
     side: usize,
@@ -35,8 +38,11 @@ struct BlinkOpen {
     /// The eyeball, then the skin.
     triangles: [Vec<[u32; 3]>; 2],
     zone: Zone,
+    /// The eyeball and the lids. Skin further off can only hide more.
+    near: Zone,
     planes: Planes,
     radius: f32,
+    mark: Mark,
     at_rest: [usize; PITCHES.len()],
 }
 
@@ -53,7 +59,13 @@ fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
         let origin = eye.centre - Vec3::X * (eye.radius - 0.5 * spacing);
         let planes = Planes { origin, normal: Vec3::X, spacing, count: SECTIONS, axes: [Vec3::Z, Vec3::Y] };
         let zone = Zone::of(subject, &triangles.concat());
-        let mut gauge = BlinkOpen { side, blink, triangles, zone, planes, radius: eye.radius, at_rest: [0; 3] };
+        let lids = &subject.lids[side];
+        let on_lids = zone.points().filter(|&point| lids.distance[point] < LID_REACH * lids.half_width);
+        let near = Zone::new(subject, on_lids.map(|point| point as u32).chain(triangles[0].concat()));
+        let edges = lids.edges(subject.points());
+        let mark = Mark { at: edges.at(1, 0.0), view: Vec3::Z, radius: lids.half_width };
+        let mut gauge =
+            BlinkOpen { mark, near, side, blink, triangles, zone, planes, radius: eye.radius, at_rest: [0; 3] };
         gauge.at_rest = gauge.seen(subject.points(), &mut Skyline::new(ROWS));
         if gauge.at_rest.contains(&0) {
             return Err(format!("the {} eye is shut at rest", SIDES[side]));
@@ -79,7 +91,7 @@ impl BlinkOpen {
 
 impl Gauge for BlinkOpen {
     fn zones(&self) -> Vec<&Zone> {
-        vec![&self.zone]
+        vec![&self.near]
     }
 
     fn held(&self) -> Option<usize> {
@@ -92,8 +104,16 @@ impl Gauge for BlinkOpen {
             self.zone.pose(driven, &mut patch);
             let seen = self.seen(&patch.points, &mut skyline).into_iter().zip(self.at_rest);
             let value = seen.map(|(now, at_rest)| 100.0 * now as f32 / at_rest as f32).fold(0.0, f32::max);
-            Reading { value, shows: true, part: "" }
+            Reading { value, shows: true, part: "", mark: self.mark }
         })
+    }
+
+    fn is_coarse(&self) -> bool {
+        true
+    }
+
+    fn site(&self) -> &'static str {
+        SIDES[self.side]
     }
 
     fn describe(&self, _: &Reading, amount: &str) -> String {

@@ -3,7 +3,7 @@
 //! A morph moves a lid along a chord, so a blink that is right at both ends cuts through the cornea halfway.
 
 use crate::anatomy::Aperture;
-use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::gauge::{Driven, Gauge, Meter, Reading};
 use crate::check::poke::Poke;
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::subject::{SIDES, Subject};
@@ -47,8 +47,16 @@ impl Gauge for EyeballThroughSkin {
         self.poke.meter()
     }
 
+    fn strains(&self, driven: &Driven) -> Vec<f32> {
+        self.poke.strains(driven)
+    }
+
     fn at_rest(&self) -> Reading {
         self.poke.at_rest
+    }
+
+    fn site(&self) -> &'static str {
+        SIDES[self.side]
     }
 
     fn describe(&self, _: &Reading, amount: &str) -> String {

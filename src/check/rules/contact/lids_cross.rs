@@ -5,7 +5,8 @@
 use glam::Vec3;
 
 use crate::anatomy::{Aperture, Opening, Profile, STATIONS};
-use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::Mark;
+use crate::check::gauge::{Driven, Gauge, Meter, Reading};
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::skyline::Skyline;
 use crate::check::subject::{SIDES, Subject};
@@ -43,10 +44,11 @@ struct LidsCross<'a> {
     edge_zone: Zone,
     lid_zone: Zone,
     at_rest: [f32; STATIONS],
+    limit: f32,
     mm: f32,
 }
 
-fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
+fn gauges<'a>(subject: &'a Subject<'a>, limit: f32) -> Gauges<'a> {
     let gauge = |side: usize| {
         subject.opens(Aperture::Eye(side))?;
         let (eye, lids) = (&subject.face.eyes[side], &subject.lids[side]);
@@ -56,7 +58,7 @@ fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
         });
         let (edge_zone, lid_zone) = (Zone::new(subject, lids.chains.concat()), Zone::of(subject, &triangles.concat()));
         let at_rest = overshoots(lids, subject.points(), eye.centre).map(|overshoot| overshoot.max(0.0));
-        Ok(Box::new(LidsCross { side, eye, lids, triangles, edge_zone, lid_zone, at_rest, mm: subject.mm }) as _)
+        Ok(Box::new(LidsCross { side, eye, lids, triangles, edge_zone, lid_zone, at_rest, limit, mm: subject.mm }) as _)
     };
     vec![gauge(0), gauge(1)]
 }
@@ -76,6 +78,12 @@ fn overshoots(lids: &Opening, points: &[Vec3], centre: Vec3) -> [f32; STATIONS] 
 }
 
 impl LidsCross<'_> {
+    /// At each station, the overshoot in millimetres, without any that there is at rest.
+    fn beyond_rest(&self, driven: &Driven, points: &[Vec3]) -> [f32; STATIONS] {
+        let now = overshoots(self.lids, points, driven.matrices[self.eye.bone].transform_point3(self.eye.centre));
+        std::array::from_fn(|station| (now[station] - self.at_rest[station]) / self.mm)
+    }
+
     fn one_emerges(&self, points: &[Vec3], skyline: &mut Skyline) -> bool {
         let half_span = WIDEST * self.lids.half_width * self.lids.axes[0].x;
         let planes = Planes {
@@ -99,15 +107,26 @@ impl Gauge for LidsCross<'_> {
         let (mut edges, mut lids, mut skyline) = (Patch::default(), Patch::default(), Skyline::new(ROWS));
         Box::new(move |driven| {
             self.edge_zone.pose(driven, &mut edges);
-            let centre = driven.matrices[self.eye.bone].transform_point3(self.eye.centre);
-            let overshoots = overshoots(self.lids, &edges.points, centre).into_iter().zip(self.at_rest);
-            let value = overshoots.map(|(now, at_rest)| (now - at_rest) / self.mm).fold(0.0, f32::max);
-            let shows = value > RULE.limit && {
-                self.lid_zone.pose(driven, &mut lids);
-                value > SWALLOWED_MM || self.one_emerges(&lids.points, &mut skyline)
-            };
-            Reading { value, shows, part: "" }
+            let overshoots = self.beyond_rest(driven, &edges.points).into_iter().enumerate();
+            let (station, value) = overshoots.fold((0, 0.0), |worst, next| if next.1 > worst.1 { next } else { worst });
+            if value <= self.limit {
+                return Reading { value, ..Reading::default() };
+            }
+            self.lid_zone.pose(driven, &mut lids);
+            let shows = value > SWALLOWED_MM || self.one_emerges(&lids.points, &mut skyline);
+            let [upper, lower] = self.lids.edges(&edges.points).0.map(|edge| edge[station]);
+            let mark = Mark { at: upper.midpoint(lower), view: Vec3::Z, radius: 0.6 * self.lids.half_width };
+            Reading { value, shows, part: "", mark }
         })
+    }
+
+    fn strains(&self, driven: &Driven) -> Vec<f32> {
+        let overshoots = self.beyond_rest(driven, &self.edge_zone.posed(driven)).into_iter().enumerate();
+        overshoots.filter(|&(station, _)| Profile::across(station).abs() <= WIDEST).map(|(_, mm)| mm).collect()
+    }
+
+    fn site(&self) -> &'static str {
+        SIDES[self.side]
     }
 
     fn describe(&self, _: &Reading, amount: &str) -> String {

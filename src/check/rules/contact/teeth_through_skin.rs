@@ -4,7 +4,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::check::gauge::{Gauge, Meter, Reading};
+use crate::check::gauge::{Driven, Gauge, Meter, Reading};
 use crate::check::poke::Poke;
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::subject::Subject;
@@ -56,6 +56,10 @@ impl Gauge for TeethThroughSkin {
 
     fn meter(&self) -> Meter<'_> {
         self.0.meter()
+    }
+
+    fn strains(&self, driven: &Driven) -> Vec<f32> {
+        self.0.strains(driven)
     }
 
     fn at_rest(&self) -> Reading {

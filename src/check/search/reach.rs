@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::zone::Zone;
+use crate::check::zone::Zone;
 use crate::rig::{Rig, Signal};
 
 type Controls = BTreeSet<usize>;
 
-pub(super) struct Reach<'a> {
+pub(in crate::check) struct Reach<'a> {
     rig: &'a Rig,
     /// For each signal, the controls that it reads, by any route.
     signals: Vec<Controls>,

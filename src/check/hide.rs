@@ -1,0 +1,55 @@
+//! The skin in three regions that are searched apart: round the mouth, and round each eye.
+
+use glam::{Vec3, Vec3A};
+
+use super::subject::{SIDES, Subject};
+use super::tree::corners;
+use crate::anatomy::Opening;
+
+/// In eye spacings from between the eyes: how far the regions reach to the sides, down, back and up. That takes in the
+/// throat and the forehead, and leaves out the ears and the body.
+const WIDE: f32 = 1.15;
+const DOWN: f32 = 2.4;
+const BACK: f32 = 0.9;
+const UP: f32 = 1.0;
+/// The eyes' regions give way to the mouth's halfway down the nose, and each overlaps the others by `SHARED`.
+const WAIST: f32 = 0.35;
+const SHARED: f32 = 0.07;
+
+pub(super) struct Region<'a> {
+    /// `mouth`, `left` or `right`.
+    pub site: &'static str,
+    pub opening: &'a Opening,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+pub(super) fn regions<'a>(subject: &'a Subject<'a>) -> Vec<Region<'a>> {
+    let (origin, spacing) = (subject.face.origin(), subject.face.eye_spacing());
+    let region = |site, opening, [left, right]: [f32; 2], [bottom, top]: [f32; 2]| {
+        let within = |by: Vec3| (right..left).contains(&by.x) && (bottom..top).contains(&by.y) && by.z > -BACK;
+        Region { site, opening, triangles: subject.skin(|at| within((at - origin) / spacing)) }
+    };
+    let regions = [
+        region("mouth", &subject.mouth, [WIDE, -WIDE], [-DOWN, SHARED - WAIST]),
+        region(SIDES[0], &subject.lids[0], [WIDE, -SHARED], [-SHARED - WAIST, UP]),
+        region(SIDES[1], &subject.lids[1], [SHARED, -WIDE], [-SHARED - WAIST, UP]),
+    ];
+    regions.into_iter().filter(|region| !region.triangles.is_empty()).collect()
+}
+
+/// Where a region is, in a sentence.
+pub(super) fn place(site: &str) -> String {
+    if SIDES.contains(&site) { format!("round the {site} eye") } else { "round the mouth".into() }
+}
+
+/// A triangle's normal, times twice its area.
+#[inline]
+pub(super) fn facing(points: &[Vec3], triangle: &[u32; 3]) -> Vec3A {
+    let [a, b, c] = corners(points, triangle);
+    (b - a).cross(c - a)
+}
+
+/// For a triangle that faced `rest`, the share of its area that faces that way still.
+pub(super) fn kept_area(now: Vec3A, rest: Vec3A) -> f32 {
+    now.dot(rest) / rest.length_squared().max(f32::MIN_POSITIVE)
+}
