@@ -21,11 +21,44 @@ pub(crate) struct Source {
     pub text: String,
 }
 
+impl Source {
+    /// Whether it comes with the program, and so is no file of the user's.
+    pub fn is_built_in(&self) -> bool {
+        self.name.starts_with('<')
+    }
+}
+
 /// A range of bytes in a [`Source`].
 #[derive(Clone)]
 pub(crate) struct Span {
     pub source: Arc<Source>,
     pub range: Range<usize>,
+}
+
+/// Where something is written in a file. Lines and columns count from 1, and columns in characters.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub file: String,
+    pub line: usize,
+    /// Within that line.
+    pub columns: Range<usize>,
+}
+
+impl Span {
+    pub fn place(&self) -> Option<Place> {
+        let Self { source, range } = self;
+        let before = source.text.get(..range.start)?;
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        let length = source.text.get(range.clone()).and_then(|text| text.lines().next()).unwrap_or_default().chars();
+        let columns = column..column + length.count();
+        Some(Place { file: source.name.clone(), line: before.matches('\n').count() + 1, columns })
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.columns.start)
+    }
 }
 
 impl fmt::Debug for Span {
@@ -111,10 +144,8 @@ impl Diagnostic {
 
     /// The file, line and column (both from 1), if the diagnostic is about a place in a text.
     pub fn location(&self) -> Option<(&str, usize, usize)> {
-        let Span { source, range } = self.span.as_ref()?;
-        let before = source.text.get(..range.start)?;
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        Some((&source.name, before.matches('\n').count() + 1, line.chars().count() + 1))
+        let span = self.span.as_ref()?;
+        span.place().map(|place| (span.source.name.as_str(), place.line, place.columns.start))
     }
 }
 

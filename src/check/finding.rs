@@ -1,9 +1,12 @@
 //! What a check found, as data.
 
 use glam::Vec3;
+use serde::Serialize;
 
 use super::rules::Rule;
+use crate::diag::Place;
 use crate::eval::Inputs;
+use crate::rig::Waiver;
 
 /// What the check of one rig found.
 #[derive(Clone, Debug, Default)]
@@ -18,10 +21,13 @@ pub struct Report {
     /// Each pair of controls that was searched.
     pub(crate) pairs: Vec<Pair>,
     pub(crate) take: Option<Played>,
+    /// The rules that the settings turn off.
+    pub(crate) off: Vec<&'static str>,
+    pub(crate) stale: Vec<Stale>,
 }
 
 /// What the search went through.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Coverage {
     pub controls: usize,
     /// Pairs of controls whose regions meet.
@@ -45,7 +51,7 @@ pub(crate) struct Pair {
 }
 
 /// How a take went.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Played {
     pub frames: usize,
     /// Frames with any finding that is not waived, and those of them with an error.
@@ -90,6 +96,10 @@ pub struct Finding {
     /// The frames of the take that have it, from 0, and the worst of them.
     pub(crate) frames: Vec<usize>,
     pub(crate) worst_frame: Option<usize>,
+    /// The entries of the user's own files that have a part in it, the likeliest cause first.
+    pub(crate) written: Vec<Place>,
+    /// What a baseline has for it, if it has got worse since: the value, and whether it was an error.
+    pub(crate) was: Option<(f32, bool)>,
 }
 
 /// A finding that the rig says is intended.
@@ -99,6 +109,15 @@ pub(crate) struct Waived {
     /// Its place in the rig's list.
     pub waiver: usize,
     pub why: String,
+}
+
+/// A waiver that covered nothing, although its rule ran.
+#[derive(Clone, Debug)]
+pub(crate) struct Stale {
+    pub waiver: Waiver,
+    /// A built GLB does not know it.
+    pub place: Option<Place>,
+    pub help: String,
 }
 
 /// A rule that could not run, or not on both eyes.
@@ -114,7 +133,8 @@ impl Report {
         self.poses_checked
     }
 
-    /// Errors before warnings, and within a rule the worst first. Waived findings are left out.
+    /// Errors before warnings, and within a rule the worst first. Waived findings are left out, and so are
+    /// those that a baseline knows.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
@@ -124,9 +144,9 @@ impl Report {
         self.findings.iter().any(Finding::is_error)
     }
 
-    /// Whether any finding is a warning, or nothing at all could be checked.
+    /// Whether any finding is a warning, a waiver is stale, or nothing at all could be checked.
     pub fn has_warnings(&self) -> bool {
-        self.poses_checked == 0 || !self.findings.iter().all(Finding::is_error)
+        self.poses_checked == 0 || !self.stale.is_empty() || !self.findings.iter().all(Finding::is_error)
     }
 }
 
@@ -152,6 +172,8 @@ impl Finding {
             between: None,
             frames: Vec::new(),
             worst_frame: None,
+            written: Vec::new(),
+            was: None,
         }
     }
 

@@ -23,11 +23,11 @@ mod zone;
 use rayon::prelude::*;
 
 pub(crate) use case::Case;
+pub(crate) use finding::{Coverage, Mark, Pair, Played, Skipped, Stale, Waived};
 pub use finding::{Finding, Report};
-pub(crate) use finding::{Mark, Skipped, Waived};
 pub(crate) use rules::all as rules;
 pub(crate) use subject::Subject;
-pub(crate) use waivers::is_piece_of;
+pub(crate) use waivers::{is_piece_of, is_side_of};
 
 use crate::eval::{Inputs, State};
 use crate::rig::{Logic, Severity};

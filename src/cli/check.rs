@@ -2,49 +2,92 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use rigsmith::{CheckOptions, Error, Report, ReportFormat, Verdict};
 
-use super::args::{Format, Loading};
-use super::{FAULT, Reply, progress, wrote_cast};
+use super::args::Loading;
+use super::{FAULT, Reply, progress, tell, wrote_cast};
 
 #[derive(Args)]
 pub struct Check {
     /// Rig files or models
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// How to tell the verdict
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    pub format: Format,
+    /// How to tell the verdict [default: text, unless the output ends in .xml, .sarif or .html]
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
     /// Write the verdict to a file, in place of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Write it to this file too, in the form that its name says: .txt, .json, .xml, .sarif or .html (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub report: Vec<PathBuf>,
+    /// List every finding in the text, in place of two screens of the worst
+    #[arg(long)]
+    pub all: bool,
     /// Check every frame of a recorded take too
     #[arg(long, value_name = "FILE")]
     pub take: Option<PathBuf>,
-    /// Exit with 1 on a warning too
+    /// Take limits, severities and waivers from the [check] table of this TOML file too
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Fail only on findings that this file does not know
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the findings to the baseline, so that all of them are known
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+    /// Exit with 1 on a warning or a stale waiver too
     #[arg(long)]
     pub strict: bool,
     #[command(flatten)]
     pub loading: Loading,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Junit,
+    Sarif,
+    Html,
+}
+
 #[derive(Args)]
-pub struct Explain {}
+pub struct Explain {
+    /// A rule, such as lips-cross. Without one, all are listed
+    pub rule: Option<String>,
+}
 
 pub(super) fn run(args: Check) -> Result<Reply, Error> {
     let mut options = CheckOptions::default();
-    (options.output, options.take) = (args.output, args.take);
-    options.format = match args.format {
-        Format::Text => ReportFormat::Text,
-        Format::Json => ReportFormat::Json,
+    options.format = match (args.format, args.output.as_ref().and_then(ReportFormat::of)) {
+        (Some(Format::Text), _) | (None, None) => ReportFormat::Text,
+        (Some(Format::Json), _) => ReportFormat::Json,
+        (Some(Format::Junit), _) => ReportFormat::Junit,
+        (Some(Format::Sarif), _) => ReportFormat::Sarif,
+        (Some(Format::Html), _) => ReportFormat::Html,
+        // Scripts written for 0.1 get text under any name that ends in `.json`.
+        (None, Some(_))
+            if args.output.iter().any(|path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("json"))) =>
+        {
+            tell("note: the verdict is written as text; `--format json` writes JSON");
+            ReportFormat::Text
+        }
+        (None, Some(named)) => named,
     };
+    (options.output, options.reports, options.all) = (args.output, args.report, args.all);
+    (options.take, options.config, options.strict) = (args.take, args.config, args.strict);
+    (options.baseline, options.update_baseline) = (args.baseline, args.update_baseline);
     let inputs = args.loading.inputs(&args.inputs)?;
     let cast = progress::shown(&inputs, |cast| cast.check(&options))?;
-    let verdict = &cast.outcome.value;
-    let (verdict, code) = (verdict.tell(options.format), exit_code(verdict, args.strict));
+    let code = exit_code(&cast.outcome.value, args.strict);
+    let verdict = options.output.is_none().then(|| cast.outcome.value.tell(options.format));
     let files = wrote_cast(cast, &inputs);
-    Ok(Reply { text: if options.output.is_some() { files.text } else { verdict }, code: code.max(files.code) })
+    if verdict.is_some() {
+        files.text.lines().for_each(tell);
+    }
+    Ok(Reply { text: verdict.unwrap_or(files.text), code: code.max(files.code) })
 }
 
 pub(super) fn exit_code(verdict: &Verdict, strict: bool) -> u8 {
@@ -52,6 +95,6 @@ pub(super) fn exit_code(verdict: &Verdict, strict: bool) -> u8 {
     if verdict.reports().iter().any(fails) { FAULT } else { 0 }
 }
 
-pub(super) fn explain(_: &Explain) -> Result<Reply, Error> {
-    todo!()
+pub(super) fn explain(args: &Explain) -> Result<Reply, Error> {
+    Ok(Reply { text: rigsmith::explain(args.rule.as_deref())?, code: 0 })
 }

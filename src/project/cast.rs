@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use super::places::Places;
 use super::{Input, Outcome};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::rig::Rig;
@@ -87,6 +88,14 @@ impl<'a> Cast<'a> {
         &self,
         work: impl Fn(usize, Rig, &mut Vec<Diagnostic>) -> Result<T> + Sync,
     ) -> Result<Takes<T>> {
+        self.each_placed(|index, rig, _, warnings| work(index, rig, warnings))
+    }
+
+    /// As [`Cast::each`], with where the rig's entries are written.
+    pub(super) fn each_placed<T: Send>(
+        &self,
+        work: impl Fn(usize, Rig, Places, &mut Vec<Diagnostic>) -> Result<T> + Sync,
+    ) -> Result<Takes<T>> {
         let total = self.inputs.len();
         if total == 0 {
             return Err(Error::new("there is no input"));
@@ -125,7 +134,7 @@ impl<'a> Cast<'a> {
     fn take<T>(
         &self,
         index: usize,
-        work: impl Fn(usize, Rig, &mut Vec<Diagnostic>) -> Result<T>,
+        work: impl Fn(usize, Rig, Places, &mut Vec<Diagnostic>) -> Result<T>,
     ) -> (Result<T>, Vec<Diagnostic>, Vec<PathBuf>) {
         let input = &self.inputs[index];
         let (mut warnings, mut read) = (Vec::new(), vec![input.path().to_owned()]);
@@ -133,7 +142,7 @@ impl<'a> Cast<'a> {
             let loaded = input.read().inspect_err(|_| read.extend(input.named_files()))?;
             read.extend(loaded.files);
             warnings = loaded.warnings;
-            work(index, loaded.rig, &mut warnings)
+            work(index, loaded.rig, loaded.places, &mut warnings)
         });
         // A fault of ours on one character must not cost the work on all the others.
         let result = catch_unwind(attempt).unwrap_or_else(|_| Err(Error::new("rigsmith met a fault of its own")));

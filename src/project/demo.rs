@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::input::Job;
-use super::{Input, Outcome, SheetOptions, Verdict, build, output, sheet};
+use super::{Input, Outcome, SheetOptions, Verdict, build, output, review, sheet};
+use crate::check::Case;
 use crate::diag::{Diagnostic, Result};
 
 struct Sample {
@@ -52,8 +53,7 @@ pub fn demo(folder: impl AsRef<Path>) -> Result<Outcome<Verdict>> {
     files.push((out.join(format!("{}.png", SAMPLES[0].name)), sheet::draw(&inputs[..1], &job.rigs[..1], &options)?));
     files.push((out.join("cast.png"), sheet::draw(&inputs, &job.rigs, &options)?));
 
-    let verdict =
-        Verdict::of(&inputs, job.rigs.iter().map(|rig| Ok(crate::check::run(&crate::check::Case::new(rig), None))));
+    let verdict = Verdict::of(&inputs, job.rigs.iter().map(|rig| Ok(review::run(&Case::new(rig), None))));
     let mut outcome = job.finish(verdict, files)?;
     outcome.written.splice(..0, unpacked.written);
     outcome.warnings.splice(..0, unpacked.warnings);

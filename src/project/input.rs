@@ -7,7 +7,7 @@ use super::{Cast, CastOutcome, Outcome, output};
 use crate::diag::{Diagnostic, Result};
 use crate::import::unique_name;
 use crate::rig::{Profile, Rig};
-use crate::spec::Collisions;
+use crate::spec::{Collisions, pinned_preset};
 
 /// A rig `.toml`, a GLB that rigsmith built, or any other model file, with the settings to load it with.
 ///
@@ -90,6 +90,22 @@ impl Input {
     /// The files that it names, as far as they can be known of one that does not load.
     pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         named_files(&self.path, &self.presets).into_iter().chain(self.mesh.clone()).chain(self.donor.clone())
+    }
+
+    /// The words that stand for it on a command line, with each path as `shown` gives it.
+    pub(super) fn arguments(&self, shown: impl Fn(&Path) -> String) -> Vec<String> {
+        fn word<T: PartialEq>(choice: Option<T>, named: &[(&str, T)]) -> Option<String> {
+            named.iter().find(|(_, own)| Some(own) == choice.as_ref()).map(|(word, _)| (*word).into())
+        }
+        let preset = |name: &String| if pinned_preset(name).is_some() { name.clone() } else { shown(Path::new(name)) };
+        let settings = self.presets.iter().map(|name| ("--preset", Some(preset(name)))).chain([
+            ("--mesh", self.mesh.as_deref().map(&shown)),
+            ("--donor", self.donor.as_deref().map(&shown)),
+            ("--profile", word(self.profile, &Profile::NAMED)),
+            ("--collisions", word(self.collisions, &Collisions::NAMED)),
+        ]);
+        let flags = settings.filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
+        [shown(&self.path)].into_iter().chain(flags).collect()
     }
 
     /// The file's name without its extension.

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::config::check_rules;
+use super::places::Places;
 use crate::build::{self, Plan, SculptFile};
-use crate::check;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::flatten::flatten;
 use crate::graft;
@@ -17,6 +18,7 @@ pub(crate) struct Loaded {
     pub warnings: Vec<Diagnostic>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    pub places: Places,
 }
 
 pub(crate) fn load(
@@ -46,7 +48,7 @@ pub(crate) fn load(
         true => graft::flattened(imported.rig, collisions.unwrap_or_default(), &mut imported.warnings)?,
         false => in_profile(imported.rig, profile, &mut imported.warnings),
     };
-    Ok(Loaded { rig, warnings: imported.warnings, files: imported.files })
+    Ok(Loaded { rig, warnings: imported.warnings, files: imported.files, places: Places::default() })
 }
 
 fn in_profile(rig: Rig, profile: Option<Profile>, warnings: &mut Vec<Diagnostic>) -> Rig {
@@ -72,7 +74,7 @@ fn compile(
     let spec = adoption.as_ref().map_or(spec, |adoption| &adoption.spec);
     // Mistakes in the text and files that cannot be read are told together.
     let (plan, sculpts) = (Plan::new(spec), read_sculpts(spec));
-    let rules = check_waived_rules(spec);
+    let rules = check_rules(&spec.check);
     let errors = [plan.as_ref().err(), rules.as_ref().err(), source.as_ref().err(), sculpts.as_ref().err()];
     Error::from_all(errors.into_iter().flatten().flat_map(Error::diagnostics).cloned().collect())?;
     let (plan, mut source, (sculpts, sculpt_files)) = (plan?, source?, sculpts?);
@@ -88,7 +90,8 @@ fn compile(
     let rig = in_profile(rig, profile.or(spec.profile), &mut source.warnings);
     let collisions = collisions.unwrap_or(spec.graft.collisions);
     let rig = graft::attach(rig, &source.rig, &spec.graft, collisions, &mut source.warnings)?;
-    Ok(Loaded { rig, warnings: source.warnings, files: [spec.files.clone(), source.files, sculpt_files].concat() })
+    let files = [spec.files.clone(), source.files, sculpt_files].concat();
+    Ok(Loaded { rig, warnings: source.warnings, files, places: Places::of(spec) })
 }
 
 /// The files that a rig text names. There are none if `path` is a model, or a text that cannot be read.
@@ -96,13 +99,6 @@ pub(super) fn named_files(path: &Path, presets: &[String]) -> Vec<PathBuf> {
     let Some(Ok(spec)) = has_extension(path, "toml").then(|| Spec::from_file(path, presets)) else { return Vec::new() };
     let sculpts = spec.sculpts().filter_map(|sculpt| sculpt.file.as_ref());
     spec.files.iter().chain(spec.mesh.file.as_deref()).chain(spec.donor.as_deref()).chain(sculpts).cloned().collect()
-}
-
-/// A misspelt rule would waive nothing, and say nothing of it.
-fn check_waived_rules(spec: &Spec) -> Result<()> {
-    let known: Vec<&str> = check::rules().map(|rule| rule.name).collect();
-    let unknown = spec.check.allow.iter().map(|waiver| &waiver.rule).filter(|rule| !known.contains(&rule.as_str()));
-    Error::from_all(unknown.map(|rule| Diagnostic::unknown("rule", rule, &known).at(&rule.span)).collect())
 }
 
 /// The sculpts by path, and every file that reading them took.

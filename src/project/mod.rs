@@ -1,8 +1,10 @@
 //! The library's front door: one function per command.
 
+mod baseline;
 mod build;
 mod cast;
 mod check;
+mod config;
 mod demo;
 mod diff;
 mod donor;
@@ -13,9 +15,12 @@ mod input;
 mod inspect;
 mod load;
 mod output;
+mod places;
 mod pose;
+mod review;
 mod sheet;
 mod spool;
+mod stale;
 mod words;
 
 use std::path::PathBuf;

@@ -16,6 +16,8 @@ pub(super) struct Camera {
     pub target: Vec3,
     /// Radians round to the character's left.
     pub yaw: f32,
+    /// Radians up from level.
+    pub pitch: f32,
     /// The width of the frame at the target, in the model's units.
     pub width: f32,
     /// The width of a frame that holds the whole head, over `width`. Shadows are as soft in a close-up as without.
@@ -24,7 +26,7 @@ pub(super) struct Camera {
 
 impl Camera {
     pub fn rotation(&self) -> Quat {
-        Quat::from_rotation_y(-self.yaw)
+        Quat::from_rotation_x(self.pitch) * Quat::from_rotation_y(-self.yaw)
     }
 
     /// From the model's space to stage space.

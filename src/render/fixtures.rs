@@ -118,7 +118,7 @@ pub fn head(skin: Vec4) -> Rig {
 pub fn shot_of(rig: &Rig, inputs: &Inputs, shading: Shading) -> RgbImage {
     let look = Look::new(rig, shading);
     let subject = Subject { look: &look, posed: &look.pose(inputs), heat: None };
-    let camera = Camera { target: Vec3::ZERO, yaw: 0.0, width: 1.0, zoom: 1.0 };
+    let camera = Camera { target: Vec3::ZERO, yaw: 0.0, pitch: 0.0, width: 1.0, zoom: 1.0 };
     super::tile::draw(subject, &camera, Film { width: SIZE, height: SIZE })
 }
 

@@ -67,7 +67,7 @@ pub(super) fn cameras(rig: &Rig, views: &[View]) -> Result<Vec<Camera>> {
             (_, None) => guessed_feature(rig, &rest, view)?,
         };
         let width = usable(region.size().x.max(region.size().y / aspect(view)));
-        Ok(Camera { target: region.centre(), yaw: 0.0, width, zoom: whole / width })
+        Ok(Camera { target: region.centre(), yaw: 0.0, pitch: 0.0, width, zoom: whole / width })
     };
     let turned_back = |camera: Camera| Camera {
         target: Quat::from_rotation_y(facing) * camera.target,
@@ -138,7 +138,7 @@ impl Head {
             2.0 * offset.x.abs().max(offset.y.abs() / aspect(view)) / (1.0 - MARGIN) + offset.z / EYE.z
         };
         let width = usable(self.needed.iter().map(|&p| room_for(p)).fold(inner / (1.0 - 2.0 * MARGIN), f32::max));
-        Camera { target: turn.inverse() * target, yaw: yaw(view), width, zoom: 1.0 }
+        Camera { target: turn.inverse() * target, yaw: yaw(view), pitch: 0.0, width, zoom: 1.0 }
     }
 }
 

@@ -6,7 +6,9 @@
 
 mod camera;
 mod chart;
+mod closeup;
 mod color;
+mod cut;
 #[cfg(test)]
 mod fixtures;
 mod framing;
@@ -38,6 +40,7 @@ use crate::eval::Inputs;
 use crate::rig::{Rig, Shading, View};
 use camera::Film;
 pub(crate) use chart::{Chart, Findings, Mark};
+pub(crate) use closeup::{CloseUps, Shot};
 use look::Look;
 use scene::Subject;
 pub(crate) use sheet::{Choice, Menu, Strip};

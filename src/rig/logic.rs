@@ -159,7 +159,9 @@ pub(crate) struct CheckSettings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct RuleSettings {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
 }
 
@@ -177,7 +179,13 @@ pub(crate) struct Waiver {
     pub rule: String,
     /// Names of controls, groups, shapes or poses.
     pub with: Vec<String>,
+    /// The finding's site, if it is for only one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
     pub why: String,
+    /// Whether some heads have no need of it, so that it is never stale.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
 }
 
 impl Signal {

@@ -8,6 +8,7 @@ mod logic;
 mod names;
 mod profile;
 mod sheet;
+mod sides;
 mod stored;
 mod validate;
 
@@ -23,7 +24,8 @@ pub use profile::Profile;
 pub(crate) use profile::{Flat, Glance};
 pub(crate) use sheet::*;
 pub use sheet::{Shading, View};
-pub(crate) use stored::Stored;
+pub(crate) use sides::unsided;
+pub(crate) use stored::{Stored, fnv1a};
 
 use crate::mesh::Model;
 

@@ -104,11 +104,15 @@ impl Stored {
     }
 }
 
-/// FNV-1a, which unlike the standard hasher is the same in every release, of the triangles and of the names in order.
+/// A hash of the triangles and of the names in order.
 fn fingerprint(rig: &Rig) -> String {
     let corners = rig.model.triangles.as_flattened().iter().flat_map(|vertex| vertex.to_le_bytes());
     let names = rig.bones.iter().map(|bone| &bone.name).chain(rig.targets.iter().map(|target| &target.name));
-    let bytes = corners.chain(names.flat_map(|name| name.bytes().chain([0])));
+    fnv1a(corners.chain(names.flat_map(|name| name.bytes().chain([0]))))
+}
+
+/// Unlike the standard hasher, this is the same in every release.
+pub(crate) fn fnv1a(bytes: impl Iterator<Item = u8>) -> String {
     let hash =
         bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
     format!("{hash:016x}")

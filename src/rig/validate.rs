@@ -72,6 +72,9 @@ impl Rig {
         for (name, pose) in &logic.poses {
             validate_pose(logic, pose).map_err(|cause| format!("pose `{name}`: {cause}"))?;
         }
+        for (name, limit) in logic.check.rules.iter().filter_map(|(name, own)| Some((name, own.limit?))) {
+            ensure(limit.is_finite() && limit >= 0.0, || format!("the limit of rule `{name}` is {limit}"))?;
+        }
         for (name, sheet) in &logic.sheets {
             validate_sheet(logic, sheet).map_err(|cause| format!("sheet `{name}`: {cause}"))?;
         }

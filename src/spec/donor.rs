@@ -58,7 +58,7 @@ impl Donated {
 /// The layers that a rig was read from, kept so that one can be slid in for the donor.
 #[derive(Debug, Default)]
 pub(super) struct Stack {
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     /// Those that were found in reading the layers.
     mistakes: Vec<Diagnostic>,
 }

@@ -99,6 +99,7 @@ impl Layers {
         self.open.pop();
         self.done.push(identity);
         spell_out_landmarks(&mut node);
+        super::check::spell_out_rules(&mut node);
         node.set_layer(self.nodes.len(), is_library.unwrap_or(false));
         self.nodes.push(node);
         Ok(())

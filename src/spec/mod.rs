@@ -4,6 +4,7 @@
 //! [`Spec::mistakes`], while its name stays known, so that it causes no further messages.
 
 mod bones;
+mod check;
 mod controls;
 mod correctives;
 mod donor;
@@ -25,6 +26,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 pub(crate) use bones::*;
+pub(crate) use check::CheckSpec;
 pub(crate) use controls::*;
 pub(crate) use correctives::*;
 pub(crate) use donor::*;

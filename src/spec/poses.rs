@@ -1,4 +1,4 @@
-//! `[poses]`, `[sheets]` and `[check]`: what to look at and what to expect.
+//! `[poses]` and `[sheets]`: what to look at.
 
 use super::read::{Item, all};
 use super::table::Table;
@@ -136,35 +136,5 @@ impl SweepSpec {
             none if none.is_empty() => values.fail(format!("`{control}` has no values"), hint),
             values => Some(Self { control: control.clone(), values }),
         }
-    }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct CheckSpec {
-    /// The control that must shut the eyes. `Some(None)` says that there is none.
-    pub blink: Option<Option<Name>>,
-    pub allow: Vec<WaiverSpec>,
-}
-
-#[derive(Debug)]
-pub(crate) struct WaiverSpec {
-    pub rule: Name,
-    pub with: Vec<Name>,
-    pub why: String,
-}
-
-impl CheckSpec {
-    pub(super) fn read(item: Item<'_>) -> Option<Self> {
-        let table = item.table(&["allow", "blink"])?;
-        let waiver = |item: Item<'_>| {
-            let table = item.table(&["rule", "with", "why"])?;
-            let rule = table.need("rule", "\"lips-cross\"").and_then(Item::name);
-            let why = table.need("why", "\"fangs\"").and_then(Item::text);
-            Some(WaiverSpec { with: table.names("with"), rule: rule?, why: why?.into() })
-        };
-        Some(Self {
-            blink: table.get_or_false("blink").map(|item| if item.node.is_false() { None } else { item.name() }),
-            allow: table.many("allow").into_iter().filter_map(waiver).collect(),
-        })
     }
 }

@@ -82,7 +82,8 @@ fn a_model_with_no_anatomy_is_not_passed_silently() {
     assert!(run.code == 0 && run.stdout.ends_with("ada.glb: NOTHING WAS CHECKED\n"), "{}", run.stdout);
     assert_eq!(desk.run("check ada.glb --strict").code, 1);
     let report = desk.json("ada.glb");
-    assert_eq!((number(&report["poses_checked"]), list(&report["skipped"]).len()), (0.0, 5));
+    assert_eq!((number(&report["poses_checked"]), list(&report["rules"]).len()), (0.0, 0));
+    assert!(list(&report["skipped"]).iter().any(|skip| skip["rule"] == "lips-cross"), "{report:#}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::order::dependency_order;
 use super::{Plan, needs_face};
 use crate::build::tweaks::skin_joint;
 use crate::eval::REST;
-use crate::rig::{Logic, Pose, Sheet, Sweep, Tiles, Waiver};
+use crate::rig::{Logic, Pose, RuleSettings, Sheet, Sweep, Tiles};
 use crate::spec::{BoneSpec, Name, Placed, PoseSpec, Side, SweepSpec, TilesSpec};
 
 /// Controls of these names, with a side, must shut the eyes unless the rig names another.
@@ -131,13 +131,15 @@ impl<'a> Plan<'a> {
         let controls = logic.controls.iter().map(|control| &control.name).chain(logic.groups.keys());
         let mut names: Vec<String> = controls.chain(logic.poses.keys()).cloned().chain(self.shape_names()).collect();
         for waiver in &spec.allow {
-            let mut with = Vec::new();
-            for name in &waiver.with {
-                // A split shape is waived by any of its pieces, which the check finds by the start of their names.
-                names.extend((!self.channels_of(name).is_empty()).then(|| name.to_string()));
-                with.push(self.known("control, shape or pose", name, &names));
+            // A split shape is waived by any of its pieces, which the check finds by the start of their names.
+            names.extend(waiver.with.iter().filter(|name| !self.channels_of(name).is_empty()).map(Name::to_string));
+            if waiver.optional && !waiver.with.iter().all(|name| names.contains(name)) {
+                continue;
             }
-            self.logic.check.allow.push(Waiver { rule: waiver.rule.to_string(), with, why: waiver.why.clone() });
+            waiver.with.iter().for_each(|name| drop(self.known("control, shape or pose", name, &names)));
+            self.logic.check.allow.push(waiver.waiver());
         }
+        let settings = spec.rules.iter().map(|rule| (rule.name.to_string(), rule.over(RuleSettings::default())));
+        self.logic.check.rules = settings.collect();
     }
 }

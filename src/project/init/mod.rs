@@ -1,6 +1,6 @@
 //! `rigsmith init`.
 
-mod paths;
+pub(super) mod paths;
 mod picture;
 mod selectors;
 mod text;

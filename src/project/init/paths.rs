@@ -40,7 +40,7 @@ pub(super) fn picture(rig: &Path, read: &[PathBuf]) -> PathBuf {
 }
 
 /// The way to `file` from the folder of `rig`, or its whole path if the two are on different drives.
-fn relative(file: &Path, rig: &Path) -> PathBuf {
+pub(in crate::project) fn relative(file: &Path, rig: &Path) -> PathBuf {
     let (file, mut folder) = (resolved(file), resolved(rig));
     folder.pop();
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
@@ -51,7 +51,7 @@ fn relative(file: &Path, rig: &Path) -> PathBuf {
 }
 
 /// The whole path, through any links among its folders, since `..` follows those. Folders may be yet to be made.
-fn resolved(path: &Path) -> PathBuf {
+pub(in crate::project) fn resolved(path: &Path) -> PathBuf {
     let path = absolute(path).unwrap_or_else(|_| path.into());
     let mut folder = PathBuf::new();
     for step in path.parent().into_iter().flat_map(Path::components) {

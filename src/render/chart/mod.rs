@@ -4,7 +4,7 @@
 
 mod labels;
 mod panel;
-mod pen;
+pub(super) mod pen;
 mod rulers;
 
 use glam::{Affine3A, Vec2, Vec3};

@@ -6,9 +6,9 @@ use image::RgbImage;
 use crate::render::text::cover;
 use crate::rig::Role;
 
-pub(super) const PAPER: [u8; 3] = [24, 26, 30];
-pub(super) const GROUND: [u8; 3] = [38, 41, 47];
-pub(super) const INK: [u8; 3] = [240, 242, 246];
+pub(in crate::render) const PAPER: [u8; 3] = [24, 26, 30];
+pub(in crate::render) const GROUND: [u8; 3] = [38, 41, 47];
+pub(in crate::render) const INK: [u8; 3] = [240, 242, 246];
 pub(super) const FAINT_INK: [u8; 3] = [156, 163, 176];
 pub(super) const UNSURE: [u8; 3] = [255, 176, 46];
 const EDGES: [[u8; 3]; 2] = [[0, 235, 255], [255, 70, 190]];
@@ -36,7 +36,7 @@ pub(super) fn named(name: &str, is_unsure: bool) -> (String, [u8; 3]) {
 }
 
 /// A line with round ends.
-pub(super) fn stroke(image: &mut RgbImage, [from, to]: [Vec2; 2], width: f32, srgb: [u8; 3], opacity: f32) {
+pub(in crate::render) fn stroke(image: &mut RgbImage, [from, to]: [Vec2; 2], width: f32, srgb: [u8; 3], opacity: f32) {
     let size = Vec2::new(image.width() as f32, image.height() as f32);
     let (low, high) = ((from.min(to) - width).max(Vec2::ZERO), (from.max(to) + width + 1.0).min(size));
     for (x, y) in (low.y as u32..high.y as u32).flat_map(|y| (low.x as u32..high.x as u32).map(move |x| (x, y))) {

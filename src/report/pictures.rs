@@ -1,0 +1,126 @@
+//! Chooses the findings to draw, and what to draw of each.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use image::RgbImage;
+use image::codecs::jpeg::JpegEncoder;
+use rayon::prelude::*;
+
+use super::order;
+use super::words::CONTACTS;
+use crate::check::{Case, Finding, Subject};
+use crate::diag::{Error, Result};
+use crate::eval::Posed;
+use crate::render::{CloseUps, Shot};
+use crate::rig::{Rig, Role};
+
+/// On one page, of all its inputs. With up to three pictures each, that is about 3 MB.
+pub(crate) const MOST_PICTURED: usize = 60;
+/// Lower, and the edge of a sliver of tooth is lost in the ringing.
+const JPEG_QUALITY: u8 = 88;
+
+#[derive(Clone)]
+pub(crate) struct Picture {
+    pub(super) caption: String,
+    pub(super) jpeg: Vec<u8>,
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.caption)
+    }
+}
+
+/// The pictures of at `most` so many findings, by their place among the `new` and then the `known`.
+pub(crate) fn draw(
+    case: &Case,
+    new: &[Finding],
+    known: &[Finding],
+    most: usize,
+) -> Result<BTreeMap<usize, Vec<Picture>>> {
+    let all: Vec<&Finding> = new.iter().chain(known).collect();
+    let groups = [order::groups(&all[..new.len()]), order::groups(&all[new.len()..])];
+    let by_need = order::in_turn(&groups[0]).chain(order::in_turn(&groups[1]).map(|index| new.len() + index));
+    let chosen: Vec<(usize, Shot)> = by_need.filter_map(|index| Some((index, shot(all[index])?))).take(most).collect();
+    if chosen.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    let rig = case.rig();
+    let artist = Artist { rig, camera: CloseUps::new(rig), subject: Subject::new(rig).ok() };
+    let mut pictures = BTreeMap::new();
+    // In batches, since a thread that waits for its picture's bands would start on ever more pictures.
+    for batch in chosen.chunks(2 * rayon::current_num_threads()) {
+        let drawn = batch.par_iter().map(|&(index, shot)| Ok((index, artist.pictures(all[index], shot)?)));
+        pictures.extend(drawn.collect::<Result<Vec<_>>>()?);
+    }
+    Ok(pictures)
+}
+
+fn shot(finding: &Finding) -> Option<Shot> {
+    let mark = finding.mark.filter(|mark| mark.at.is_finite() && mark.radius.is_finite())?;
+    Some(Shot { at: mark.at, view: mark.view.normalize_or(Vec3::Z), radius: mark.radius.abs() })
+}
+
+struct Artist<'a> {
+    rig: &'a Rig,
+    camera: CloseUps<'a>,
+    subject: Option<Subject<'a>>,
+}
+
+impl Artist<'_> {
+    fn pictures(&self, finding: &Finding, shot: Shot) -> Result<Vec<Picture>> {
+        let Self { rig, camera, .. } = self;
+        let posed = (!finding.inputs.controls.is_empty() || !finding.inputs.bones.is_empty())
+            .then(|| camera.pose(&finding.inputs));
+        let posed = posed.as_ref().unwrap_or(&camera.rest);
+        let mut pictures: Vec<(String, RgbImage)> = Vec::new();
+        if posed.positions == camera.rest.positions {
+            let joint = rig.bones.iter().position(|bone| bone.name == finding.site);
+            let weights: Option<Vec<f32>> =
+                joint.map(|joint| rig.influences.iter().map(|own| own.weight_of(joint)).collect());
+            let caption = joint.map_or("At rest".into(), |_| format!("The weights of {}", finding.site));
+            pictures.push((caption, camera.near(posed, shot, weights.as_deref(), true)));
+            pictures.push(("Where it is".into(), camera.far(posed, shot, weights.as_deref())));
+        } else {
+            pictures.push(("In the pose".into(), camera.near(posed, shot, None, true)));
+            let at_rest = Shot { at: self.at_rest(posed, shot.at), ..shot };
+            pictures.push(("At rest".into(), camera.near(&camera.rest, at_rest, None, false)));
+        }
+        if let Some(subject) =
+            self.subject.as_ref().filter(|_| CONTACTS.contains(&finding.rule) || camera.is_hidden(posed, shot))
+        {
+            let section = camera.section(posed, shot, &lips(subject, self.at_rest(posed, shot.at)));
+            pictures.splice(1..1, section.map(|image| ("Cut open at the ring, seen from the side".into(), image)));
+        }
+        pictures.into_iter().map(|(caption, image)| Ok(Picture { caption, jpeg: jpeg(&image)? })).collect()
+    }
+
+    /// Where the vertex nearest to a point came from.
+    fn at_rest(&self, posed: &Posed, at: Vec3) -> Vec3 {
+        let moves = posed.positions.iter().zip(&self.camera.rest.positions);
+        let nearest = moves.min_by(|a, b| a.0.distance_squared(at).total_cmp(&b.0.distance_squared(at)));
+        nearest.map_or(at, |(now, then)| at + *then - *now)
+    }
+}
+
+/// For each vertex, above 0 on the upper lip or lid of the opening nearest to `at`, and below 0 on the lower.
+fn lips(subject: &Subject, at: Vec3) -> Vec<f32> {
+    /// In half-widths of the opening, along the skin.
+    const REACH: f32 = 0.9;
+
+    let openings = subject.lids.iter().chain([&subject.mouth]);
+    let nearest = openings.min_by(|a, b| a.centre.distance(at).total_cmp(&b.centre.distance(at)));
+    let Some(opening) = nearest.filter(|opening| !opening.is_sealed()) else { return Vec::new() };
+    let side = |point: usize| {
+        let is_lip = subject.head.roles[point] == Role::Skin && opening.distance[point] < REACH * opening.half_width;
+        if is_lip { opening.side[point] } else { 0.0 }
+    };
+    subject.head.weld.point_of.iter().map(|&point| side(point as usize)).collect()
+}
+
+fn jpeg(image: &RgbImage) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let encoded = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode_image(image);
+    encoded.map(|()| bytes).map_err(|cause| Error::new(format!("cannot encode the picture: {cause}")))
+}
