@@ -105,7 +105,9 @@ fn bare_model(plan: &Plan<'_>, source: &Rig, warnings: &mut Vec<Diagnostic>) -> 
             source.bones.len()
         )));
     }
-    at_rest(source)
+    let mut model = at_rest(source);
+    model.carried.written = Default::default();
+    model
 }
 
 fn face(plan: &Plan<'_>, head: &Head) -> Option<Face> {

@@ -17,7 +17,7 @@ use glam::Vec3;
 use crate::diag::{Diagnostic, Result};
 use crate::rig::Rig;
 use files::Reader;
-pub(crate) use gltf::{Accessors, Unpacked, reread};
+pub(crate) use gltf::{Accessors, Clip, Unpacked, reread};
 pub(crate) use plain::{add_target_control, root_bone, unique_name};
 pub(crate) use take::Take;
 

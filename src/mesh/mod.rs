@@ -6,8 +6,10 @@ mod model;
 mod nearest;
 mod normals;
 mod section;
+mod sets;
 mod surface;
 mod weld;
+mod written;
 
 pub(crate) use kept::*;
 pub(crate) use mapping::{Wrap, color_terms};
@@ -15,5 +17,7 @@ pub(crate) use model::*;
 pub(crate) use nearest::{Anchor, Nearest};
 pub(crate) use normals::smooth_normals;
 pub(crate) use section::{Planes, Segment};
+pub(crate) use sets::Sets;
 pub(crate) use surface::{Pull, Surface};
 pub(crate) use weld::Weld;
+pub(crate) use written::{Flaw, Written};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use serde_json::Value;
 
-use super::Kept;
+use super::{Kept, Written};
 
 /// Importers guarantee that every number is finite and every index is in range.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,7 @@ pub(crate) struct Model {
     pub carried: Carried,
 }
 
-/// What a glTF source holds that only export needs.
+/// What a glTF source holds that only export and `check` need.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Carried {
     /// Textures and samplers, as written. Like images, they keep their indices, which unknown extensions may hold.
@@ -49,6 +49,7 @@ pub(crate) struct Carried {
     pub kept: Option<Arc<Kept>>,
     /// From the source's scene to the model's space.
     pub from_file: Affine3A,
+    pub written: Written,
 }
 
 /// A run of vertices and of the triangles that use them: a glTF primitive.

@@ -34,7 +34,7 @@ impl<'a> Converter<'a> {
             return Ok(());
         }
         let index = self.index_of(node);
-        let weights = self.add_skin(node, mesh)?;
+        let weights = self.add_skin(node, mesh, first_point)?;
         let morphs = morphs::of(mesh);
         let mut primitives = Vec::new();
         for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {

@@ -7,12 +7,15 @@ mod morphs;
 mod numbers;
 mod skin;
 
+use std::collections::HashMap;
+
 use serde_json::json;
 use ufbx::{ErrorType, LoadOpts, Node, Scene};
 
 use super::files::Reader;
 use super::gltf::{self, Unpacked};
 use super::{Cause, MOST_VERTICES, guarded};
+use crate::mesh::Flaw;
 use crate::rig::Rig;
 use materials::Materials;
 use morphs::Morph;
@@ -36,17 +39,24 @@ struct Converter<'a> {
     /// For each vertex of the document, in the order that they are read, its control point among all the file's.
     sources: Vec<u32>,
     source_count: usize,
+    /// The control points whose weights had to be mended.
+    flaws: HashMap<u32, Flaw>,
 }
 
 pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Rig, Cause> {
-    let (document, sources, source_count) = guarded(|| {
+    let (document, sources, source_count, flaws) = guarded(|| {
         let scene = load(bytes)?;
-        let Converter { document, sources, source_count, .. } = convert(&scene, reader)?;
-        Ok((document, sources, source_count))
+        let Converter { document, sources, source_count, flaws, .. } = convert(&scene, reader)?;
+        Ok((document, sources, source_count, flaws))
     })?;
     let (mut rig, _) = gltf::read_unpacked(document, reader)?;
     rig.model.source_vertex.iter_mut().for_each(|vertex| *vertex = sources[*vertex as usize]);
     rig.model.source_count = source_count;
+    let written = &mut rig.model.carried.written;
+    written.is_scaled_on_load = true;
+    written
+        .flaws
+        .extend((0..).zip(&rig.model.source_vertex).filter_map(|(vertex, point)| Some((vertex, *flaws.get(point)?))));
     Ok(rig)
 }
 
@@ -115,8 +125,16 @@ fn convert<'a>(scene: &'a Scene, reader: &'a mut Reader) -> Result<Converter<'a>
     let mut nodes = vec![0; scene.nodes.len()];
     order.iter().enumerate().for_each(|(index, node)| nodes[node.element.typed_id as usize] = index);
     let (document, materials) = (Unpacked::empty(), Materials::default());
-    let mut converter =
-        Converter { document, reader, materials, nodes, morphs: Vec::new(), sources: Vec::new(), source_count: 0 };
+    let mut converter = Converter {
+        document,
+        reader,
+        materials,
+        nodes,
+        morphs: Vec::new(),
+        sources: Vec::new(),
+        source_count: 0,
+        flaws: HashMap::new(),
+    };
 
     for &node in &order {
         let ufbx::Transform { translation, rotation, scale } = node.local_transform;

@@ -8,6 +8,7 @@ use super::Converter;
 use super::numbers::{VERTICES, columns};
 use crate::import::Cause;
 use crate::import::gltf::Unpacked;
+use crate::mesh::Flaw;
 
 /// Film rigs bind a vertex to a dozen joints at most, and each four more cost every vertex 24 bytes.
 const MOST_INFLUENCES: usize = 16;
@@ -16,8 +17,8 @@ const MOST_INFLUENCES: usize = 16;
 pub(super) struct Weights(Vec<Vec<(u16, f32)>>);
 
 impl Converter<'_> {
-    /// Gives `node` a skin, if its mesh has one.
-    pub(super) fn add_skin(&mut self, node: &Node, mesh: &Mesh) -> Result<Option<Weights>, Cause> {
+    /// Gives `node` a skin, if its mesh has one. Its first control point is `first` among all the file's.
+    pub(super) fn add_skin(&mut self, node: &Node, mesh: &Mesh, first: u32) -> Result<Option<Weights>, Cause> {
         let Some(skin) = mesh.skin_deformers.iter().find(|skin| !skin.weights.is_empty()) else { return Ok(None) };
         if mesh.skin_deformers.len() > 1 {
             self.reader.warn("a mesh has several skins, of which only the first is kept");
@@ -46,7 +47,11 @@ impl Converter<'_> {
                 }
             }
         }
+        let mut flaws = Vec::new();
         for (point, own) in weights.iter_mut().enumerate() {
+            let flaw =
+                if own.is_empty() { Some(Flaw::Unweighted) } else { Flaw::of_sum(own.iter().map(|pair| pair.1).sum()) };
+            flaws.extend(flaw.map(|flaw| (first + point as u32, flaw)));
             // In FBX a point with no weights stays with its mesh's node.
             if own.is_empty() && mesh.vertex_first_index[point] != u32::MAX {
                 own.push((joint(node, &node.geometry_to_node)?, 1.0));
@@ -56,6 +61,7 @@ impl Converter<'_> {
             let sum: f64 = own.iter().map(|&(_, weight)| f64::from(weight)).sum();
             own.iter_mut().for_each(|(_, weight)| *weight = (f64::from(*weight) / sum) as f32);
         }
+        self.flaws.extend(flaws);
         let (nodes, matrices): (Vec<usize>, Vec<[f32; 16]>) = joints.into_iter().unzip();
         let item = json!({ "joints": nodes, "inverseBindMatrices": self.document.floats(&matrices, None)? });
         let index = self.index_of(node);

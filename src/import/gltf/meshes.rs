@@ -120,7 +120,7 @@ impl Instance<'_> {
         let piece = vertices.append_to(model)?;
         vertices.append_deltas(first, &self.slots, &mut targets.targets)?;
         match joints {
-            Some(joints) => influences.extend(vertices.influences(joints, reader)?),
+            Some(joints) => influences.extend(vertices.influences(joints, model, reader)?),
             None => influences.resize(model.positions.len(), Influences::rigid(bone)),
         }
 

@@ -1,6 +1,7 @@
 //! glTF 2.0 and GLB.
 
 mod accessor;
+mod clips;
 mod container;
 mod draco;
 mod keep;
@@ -27,6 +28,7 @@ use super::{Cause, plain};
 use crate::mesh::{Added, Instance, Kept};
 use crate::rig::{Binding, Rig, Stored};
 use accessor::Decoder;
+pub(crate) use clips::Clip;
 pub(crate) use keep::Accessors;
 use left_out::left_out;
 use meshes::Gathered;
@@ -63,9 +65,16 @@ pub(super) fn read_unpacked(unpacked: Unpacked, reader: &mut Reader) -> Result<(
             let added = stored.graft.as_ref().map(|binding| binding.added.clone());
             stored.restore(&mut read.rig)?;
             let others = document.animations.iter().filter(|clip| clip["extras"][Stored::KEY].is_null());
-            read.rig.model.carried.left_out = left_out(&document, &read.rig, others.count());
+            let others = others.count();
+            read.rig.model.carried.left_out = left_out(&document, &read.rig, others);
+            let roots = read.rig.bones.iter().filter(|bone| bone.parent.is_none()).count();
             return Ok(match added.or_else(|| keep::is_bare_character(&read.rig).then(Added::default)) {
                 Some(added) => (read.keeping(unpacked, tree, Some(added)), true),
+                None if others > 0 || roots > 1 => {
+                    let mut rig = read.keeping(unpacked, tree, None);
+                    rig.model.carried.written.document = rig.model.carried.kept.take();
+                    (rig, true)
+                }
                 None => (read.rig, true),
             });
         }

@@ -9,7 +9,7 @@ use super::skeleton::heaviest;
 use crate::import::Cause;
 use crate::import::files::Reader;
 use crate::import::polygon::strip_triangles;
-use crate::mesh::{Attribute, Model, Piece};
+use crate::mesh::{Attribute, Flaw, Model, Piece};
 use crate::rig::{Influences, Target};
 
 const TRIANGLES: u32 = 4;
@@ -89,8 +89,15 @@ impl Vertices<'_> {
         Ok(piece)
     }
 
-    /// Each vertex's influences, given the bone of each of the skin's joints.
-    pub fn influences(&self, bones: &[usize], reader: &mut Reader) -> Result<Vec<Influences>, Cause> {
+    /// Each vertex's influences, given the bone of each of the skin's joints. What had to be mended is recorded in
+    /// `model`, whose last vertices these are.
+    pub fn influences(
+        &self,
+        bones: &[usize],
+        model: &mut Model,
+        reader: &mut Reader,
+    ) -> Result<Vec<Influences>, Cause> {
+        let first = model.positions.len() - self.kept.len();
         let mut sets = Vec::new();
         let accessor = |name: &str, set: usize| self.primitive.attributes.get(&format!("{name}_{set}")).copied();
         while let (Some(joints), Some(weights)) = (accessor("JOINTS", sets.len()), accessor("WEIGHTS", sets.len())) {
@@ -104,6 +111,7 @@ impl Vertices<'_> {
             found.clear();
             let slots = 4 * vertex..4 * vertex + 4;
             let pairs = sets.iter().flat_map(|(joints, weights)| slots.clone().map(|s| (joints[s], weights[s])));
+            let negative: f32 = pairs.clone().map(|(_, weight)| weight.min(0.0)).sum();
             for (joint, weight) in pairs.filter(|&(_, weight)| weight > 0.0) {
                 let bone = bones.get(joint as usize);
                 let &bone =
@@ -116,6 +124,7 @@ impl Vertices<'_> {
             crowded |= found.len() > 4;
             unweighted |= found.is_empty();
             influences.push(heaviest(&mut found).unwrap_or(Influences::rigid(bones[0])));
+            model.carried.written.flaws.extend(flaws(&found, negative).map(|flaw| ((first + vertex) as u32, flaw)));
         }
         if crowded {
             reader.warn("some vertices have more than four joints, of which the heaviest four are kept");
@@ -195,6 +204,18 @@ impl Vertices<'_> {
         }
         self.kept.iter().flat_map(|&vertex| &values[vertex as usize * width..][..width]).copied().collect()
     }
+}
+
+/// What is wrong with a vertex that has these positive `weights`, heaviest first, and others that sum to `negative`.
+fn flaws(weights: &[(usize, f32)], negative: f32) -> impl Iterator<Item = Flaw> + use<> {
+    let sum_from = |first: usize| weights[first..].iter().map(|pair| pair.1).sum::<f32>();
+    let crowded =
+        (weights.len() > 4).then(|| Flaw::Crowded { joints: weights.len(), dropped: sum_from(4) / sum_from(0) });
+    let sums = match weights {
+        [] => [Some(Flaw::Unweighted), None],
+        _ => [Flaw::of_sum(sum_from(0) + negative), (negative < 0.0).then_some(Flaw::Negative(negative))],
+    };
+    sums.into_iter().flatten().chain(crowded)
 }
 
 /// `direction` at unit length, or zero if it has none.
