@@ -16,6 +16,9 @@ use crate::rig::Rig;
 
 /// With no face to go by, the longest side of the skinned meshes is taken for an adult's height.
 const BODY_MM: f32 = 1750.0;
+/// A model with this many joints below its chin is a whole figure. If its head is large for it, as a cartoon's is,
+/// its limbs are still measured by its height.
+const FIGURE_JOINTS: usize = 10;
 /// A close-up takes in at least this much to either side, so that one can tell where on the body it is.
 const LEAST_MARK_MM: f32 = 20.0;
 
@@ -95,7 +98,12 @@ impl<'a> Body<'a> {
         }
         let skinned = (0..body.points.len()).filter(|&vertex| body.skins[vertex].is_some());
         let [low, high] = bounds(skinned.map(|vertex| body.points[vertex]));
-        body.mm = subject.map_or((high - low).max_element() / BODY_MM, |subject| subject.mm);
+        body.mm = (high - low).max_element() / BODY_MM;
+        if let Some(subject) = subject {
+            let neck = subject.face.landmarks.get("chin").map_or(f32::MIN, |chin| chin.y);
+            let limbs = body.joints().filter(|&joint| body.holds[joint] && body.place(joint).y < neck).count();
+            body.mm = if limbs >= FIGURE_JOINTS { body.mm.min(subject.mm) } else { subject.mm };
+        }
         if body.mm.is_normal() && body.points.iter().all(|at| at.is_finite()) {
             Ok(body)
         } else {

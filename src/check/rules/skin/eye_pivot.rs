@@ -40,8 +40,9 @@ fn look(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
     if eyes.is_empty() {
         return Err("no joint turns an eyeball".into());
     }
+    let mm = body.subject.map_or(body.mm, |subject| subject.mm);
     let faults = eyes.into_iter().filter_map(|Eye { joint, centre, radius }| {
-        let value = Some(body.pivot(joint).distance(centre) / body.mm).filter(|&mm| mm > audit.limit)?;
+        let value = Some(body.pivot(joint).distance(centre) / mm).filter(|&off| off > audit.limit)?;
         let name = body.name(joint);
         let message = format!("`{name}` turns about a point {value:.1} mm from the centre of its eyeball");
         let mark = Some(Mark { at: centre, view: Vec3::Z, radius });

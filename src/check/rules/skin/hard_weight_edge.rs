@@ -82,7 +82,7 @@ pub(super) fn parts(body: &Body<'_>, ends: [usize; 2]) -> bool {
     ends.into_iter().map(|vertex| subject.head.weld.point_of[vertex] as usize).any(|point| {
         match subject.head.roles[point] {
             Role::Skin => (subject.lids.iter().chain([&subject.mouth]))
-                .any(|opening| opening.inside[point] || opening.distance[point] < PARTING_MM * body.mm),
+                .any(|opening| opening.inside[point] || opening.distance[point] < PARTING_MM * subject.mm),
             Role::Rigid | Role::Follower => false,
             _ => true,
         }

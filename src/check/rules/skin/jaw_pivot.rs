@@ -43,10 +43,10 @@ fn look(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
     let lips = subject.mouth.centre;
     let (eyes, drop) = (face.origin(), (face.origin().y - lips.y).max(0.0));
     let middles = [eyes.x, lips.x];
-    let low = Vec3::new(middles[0].min(middles[1]), eyes.y - DOWN.end() * drop, eyes.z - BEHIND_MM.end() * body.mm);
+    let low = Vec3::new(middles[0].min(middles[1]), eyes.y - DOWN.end() * drop, eyes.z - BEHIND_MM.end() * subject.mm);
     let high =
-        Vec3::new(middles[0].max(middles[1]), eyes.y - DOWN.start() * drop, eyes.z - BEHIND_MM.start() * body.mm);
-    let by = (at - at.max(low).min(high)) / body.mm;
+        Vec3::new(middles[0].max(middles[1]), eyes.y - DOWN.start() * drop, eyes.z - BEHIND_MM.start() * subject.mm);
+    let by = (at - at.max(low).min(high)) / subject.mm;
     let value = by.length();
     let ways = [(by.x, ["far right", "far left"]), (by.y, ["low", "high"]), (by.z, ["far back", "far forward"])];
     let way = worst(ways, |(mm, _)| mm.abs()).map_or("", |(mm, words)| words[usize::from(mm > 0.0)]);
