@@ -80,10 +80,8 @@ fn weights_that_do_not_sum_to_one() {
 #[test]
 fn a_vertex_with_no_weight() {
     assert_only(&changed(|figure| figure.paint(FINGER, 0.001, &[])), "unweighted", "error", 1.0..1.1, "1 vertex");
-    let parked = changed(|figure| {
-        figure.eye("neutral_bone", Vec3::Y);
-    });
-    assert_only(&parked, "unweighted", "error", 108.0..108.1, "`body`");
+    let parked = changed(|figure| figure.eye("neutral_bone", Vec3::Y));
+    assert_only(&parked, "unweighted", "error", 18.0..18.1, "`body`");
 }
 
 #[test]
@@ -102,10 +100,10 @@ fn a_second_set_of_influences() {
 
 #[test]
 fn an_island_of_weight_far_from_its_joint() {
-    let report = changed(|figure| figure.paint([0.0, 1.7, 0.12], 0.03, &[("head", 0.7), ("shin.L", 0.3)]));
-    assert_only(&report, "stray-weight", "error", 1100.0..1300.0, "`shin.L` has up to 30% of 3 vertices");
+    let report = changed(|figure| figure.paint([0.0, 1.75, 0.12], 0.03, &[("head", 0.7), ("shin.L", 0.3)]));
+    assert_only(&report, "stray-weight", "error", 1100.0..1300.0, "`shin.L` has up to 30% of 2 vertices");
     let report = changed(|figure| figure.paint(FINGER, 0.001, &[("hand.L", 0.978), ("forearm.L", 0.022)]));
-    assert_only(&report, "stray-weight", "warning", 90.0..130.0, "`forearm.L`");
+    assert_only(&report, "stray-weight", "warning", 90.0..135.0, "`forearm.L`");
     let button =
         changed(|figure| figure.tube(Vec3::new(0.0, 1.3, 0.13), Vec3::new(0.0, 1.33, 0.13), 0.01, |_| vec![(7, 1.0)]));
     assert_only(&button, "stray-weight", "error", 700.0..900.0, "`shin.L`");
@@ -115,7 +113,7 @@ fn an_island_of_weight_far_from_its_joint() {
 fn weight_on_the_other_side() {
     let report = changed(|figure| figure.paint(FINGER, 0.001, &[("hand.R", 1.0)]));
     assert_only(&report, "cross-side-weight", "error", 100.0..100.1, "`hand.R` has up to 100% of 1 vertex");
-    let bleed = changed(|figure| figure.paint([-0.02, 0.7, 0.0], 0.04, &[("thigh.R", 0.85), ("thigh.L", 0.15)]));
+    let bleed = changed(|figure| figure.paint([-0.02, 0.525, 0.0], 0.04, &[("thigh.R", 0.85), ("thigh.L", 0.15)]));
     assert_only(&bleed, "cross-side-weight", "error", 14.9..15.1, "on the side of `thigh.R`");
 }
 

@@ -1,8 +1,8 @@
 //! What has come through the skin in a pose, how far, and whether it is seen.
 //!
-//! The edges that go through the skin cut each surface into pieces. A piece that is cut off from the rest of its
-//! surface, and lies in front of the skin that cuts it off, has come through. So a lip that sinks into the other, or a
-//! tooth that presses into a lip, has not: what is cut off there is inside the flesh.
+//! A part has come through if it has swallowed outer skin that faces its own way, or if the edges that go through the
+//! skin cut a piece of it off in front. So a lip that is tucked behind the other has not, and nor has one that is
+//! pressed into it: there the two surfaces face each other.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -72,8 +72,10 @@ impl<'a> Reference<'a> {
     pub fn clashes(&self, posed: &mut Posed<'_>) -> Vec<Clash> {
         let cuts = posed.cuts();
         let new: Vec<Cut> = cuts.iter().copied().filter(|&cut| self.is_new(cut)).collect();
-        let mut depths =
-            [self.cut_off(posed, &cuts, &new), self.eyeballs(posed, &new), self.inside_out(posed, &new)].concat();
+        let mut depths = self.cut_off(posed, &cuts, &new);
+        depths.extend(
+            [Self::swallowing, Self::eyeballs, Self::inside_out].iter().flat_map(|find| find(self, posed, &new)),
+        );
         depths.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut found = BTreeMap::new();
         for (point, mm) in depths {
@@ -129,6 +131,36 @@ impl<'a> Reference<'a> {
                 let distances =
                     rim.iter().chain(&under).map(|&own| posed.triangle(own).distance_to_local_point(at, true));
                 depths.push((point as u32, distances.fold(f32::MAX, f32::min)));
+            }
+        }
+        depths
+    }
+
+    /// The points of skin, teeth, gums and tongue that have outer skin inside them, each with how far in that is.
+    fn swallowing(&self, posed: &Posed<'_>, new: &[Cut]) -> Vec<(u32, f32)> {
+        /// Surfaces that meet at over 60 degrees make a crease, as shut lips do and a tooth on a lip.
+        const SAME_WAY: f32 = 0.5;
+
+        let head = self.head;
+        let mut open: Vec<u32> = new.iter().map(|cut| cut.ends[0]).collect();
+        open.retain(|&point| !matches!(head.parts[point as usize], Part::Eyeball(_)));
+        let (mut tried, mut depths) = (HashSet::new(), Vec::new());
+        while let Some(point) = open.pop() {
+            if !tried.insert(point) {
+                continue;
+            }
+            let (at, fan) = (posed.points[point as usize], &head.fans[point as usize]);
+            let out = fan.iter().map(|&own| posed.triangle(own).scaled_normal()).sum::<Vec3>().normalize_or(Vec3::Z);
+            // The ray ends at outer skin, or where it leaves the point's own surface again.
+            let ends = |triangle: u32| match posed.normal(triangle).dot(out) > 0.0 {
+                _ if fan.contains(&triangle) => false,
+                true => self.is_outer[triangle as usize],
+                false => self.shell_of[head.triangles[triangle as usize][0] as usize] == self.shell_of[point as usize],
+            };
+            if let Some((under, mm)) = posed.cast(at, -out, ends).filter(|hit| posed.normal(hit.0).dot(out) > SAME_WAY)
+            {
+                depths.push((point, mm * posed.normal(under).dot(out)));
+                open.extend(&head.neighbours[point as usize]);
             }
         }
         depths

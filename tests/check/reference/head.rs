@@ -21,7 +21,9 @@ pub enum Part {
 pub struct Head {
     pub triangles: Vec<[u32; 3]>,
     pub parts: Vec<Part>,
+    /// For each point, the points and the triangles round it.
     pub neighbours: Vec<Vec<u32>>,
+    pub fans: Vec<Vec<u32>>,
     pub eyes: [Vec3; 2],
     pub rest: Vec<Vec3>,
     /// From the file's lengths.
@@ -80,6 +82,10 @@ impl Head {
                 neighbours[from as usize].push(to);
             }
         }
+        let mut fans = vec![Vec::new(); parts.len()];
+        for (triangle, corners) in (0..).zip(&triangles) {
+            corners.iter().for_each(|&corner| fans[corner as usize].push(triangle));
+        }
         let rest: Vec<Vec3> = vertex_of.iter().map(|&vertex| positions[vertex].into()).collect();
         let eyes = [0, 1].map(|side| {
             let ball = rest.iter().zip(&parts).filter(|(_, part)| **part == Part::Eyeball(side)).map(|(&at, _)| at);
@@ -88,7 +94,7 @@ impl Head {
         });
         let scale = 63.0 / eyes[0].distance(eyes[1]);
         let (eyes, rest) = (eyes.map(|at| at * scale), rest.into_iter().map(|at| at * scale).collect());
-        Self { triangles, parts, neighbours, eyes, rest, scale, vertex_of }
+        Self { triangles, parts, neighbours, fans, eyes, rest, scale, vertex_of }
     }
 
     pub fn is_skin(&self, triangle: u32) -> bool {

@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::*;
 
-const AROUND: usize = 12;
+/// No tube has the 200 triangles that it would take to be searched for a face, which is slow.
+const AROUND: usize = 6;
 const RING_SPACING: f32 = 0.025;
 /// The weight goes from one joint to the next over this length.
 const BLEND: f32 = 0.15;
@@ -74,12 +75,18 @@ impl Figure {
 
     pub fn tube(&mut self, from: Vec3, to: Vec3, radius: f32, weights: impl Fn(f32) -> Vec<(usize, f32)>) {
         let (axis, length) = (to - from).normalize_and_length();
-        let (rings, first) = ((length / RING_SPACING).round() as usize, self.vertices.len());
+        let (steps, first) = ((length / RING_SPACING).round() as usize, self.vertices.len());
+        let along = |step: usize| length * step as f32 / steps as f32;
+        // There are rings at the ends, next to the far one, and wherever the weights change.
+        let rounded =
+            |step: usize| Vec::from_iter(weights(along(step)).iter().map(|own| (own.0, (own.1 * 1e3).round())));
+        let has_ring = |&step: &usize| step == 0 || step + 1 >= steps || rounded(step - 1) != rounded(step + 1);
+        let alongs: Vec<f32> = (0..=steps).filter(has_ring).map(along).collect();
+        let rings = alongs.len() - 1;
         for (ring, step) in (0..=rings).flat_map(|ring| (0..AROUND).map(move |step| (ring, step))) {
             let turn = Quat::from_axis_angle(axis, std::f32::consts::TAU * step as f32 / AROUND as f32);
-            let along = length * ring as f32 / rings as f32;
-            let at = from + axis * along + turn * Vec3::Z.reject_from(axis).normalize() * radius;
-            self.vertices.push(Vertex { at, weights: weights(along) });
+            let at = from + axis * alongs[ring] + turn * Vec3::Z.reject_from(axis).normalize() * radius;
+            self.vertices.push(Vertex { at, weights: weights(alongs[ring]) });
             let corner = |up: usize, on: usize| (first + (ring + up) * AROUND + (step + on) % AROUND) as u32;
             if ring < rings {
                 self.triangles
@@ -93,7 +100,7 @@ impl Figure {
         let (joint, first) = (self.joints.len(), self.vertices.len());
         let (name, parent) = (name.into(), Some(2));
         self.joints.push(Joint { name, parent, at: centre, bound: centre, turn: Quat::IDENTITY, scale: Vec3::ONE });
-        self.tube(centre - Vec3::Y * 0.1, centre + Vec3::Y * 0.1, 0.05, |_| vec![(joint, 1.0)]);
+        self.tube(centre - Vec3::Y * 0.025, centre + Vec3::Y * 0.025, 0.02, |_| vec![(joint, 1.0)]);
         self.vertices[first..].iter_mut().for_each(|own| own.at = centre + (own.at - centre).normalize() * 0.012);
     }
 
