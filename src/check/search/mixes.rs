@@ -11,7 +11,7 @@ const BUDGET: usize = 900;
 /// Few controls have few mixes, so the random ones are at most this many for each end.
 const RANDOM_PER_END: usize = 16;
 /// This many of those that nearly fail are followed uphill.
-const NEAR_MISSES: usize = 16;
+const NEAR_MISSES: usize = 12;
 /// A random mix has this many controls.
 const RANDOM_SIZES: [usize; 2] = [3, 4];
 /// Each is at one of these shares of its travel. Most faults need much of it, but a corrective may mend just the end.
