@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3A};
 use super::subject::{SIDES, Subject};
 use super::tree::corners;
 use crate::anatomy::Opening;
+use crate::rig::Role;
 
 /// In eye spacings from between the eyes: how far the regions reach to the sides, down, back and up. That takes in the
 /// throat and the forehead, and leaves out the ears and the body.
@@ -16,23 +17,28 @@ const UP: f32 = 1.0;
 const WAIST: f32 = 0.35;
 const SHARED: f32 = 0.07;
 
+const MOUTH: [Role; 4] = [Role::TeethUpper, Role::TeethLower, Role::Lining, Role::Tongue];
+
 pub(super) struct Region<'a> {
     /// `mouth`, `left` or `right`.
     pub site: &'static str,
     pub opening: &'a Opening,
     pub triangles: Vec<[u32; 3]>,
+    /// What fills the opening, and so hides the skin behind it.
+    pub filling: Vec<[u32; 3]>,
 }
 
 pub(super) fn regions<'a>(subject: &'a Subject<'a>) -> Vec<Region<'a>> {
     let (origin, spacing) = (subject.face.origin(), subject.face.eye_spacing());
-    let region = |site, opening, [left, right]: [f32; 2], [bottom, top]: [f32; 2]| {
+    let region = |site, opening, roles: &[Role], [left, right]: [f32; 2], [bottom, top]: [f32; 2]| {
         let within = |by: Vec3| (right..left).contains(&by.x) && (bottom..top).contains(&by.y) && by.z > -BACK;
-        Region { site, opening, triangles: subject.skin(|at| within((at - origin) / spacing)) }
+        let filling = subject.opaque(|point| roles.contains(&subject.head.roles[point]));
+        Region { site, opening, filling, triangles: subject.skin(|at| within((at - origin) / spacing)) }
     };
     let regions = [
-        region("mouth", &subject.mouth, [WIDE, -WIDE], [-DOWN, SHARED - WAIST]),
-        region(SIDES[0], &subject.lids[0], [WIDE, -SHARED], [-SHARED - WAIST, UP]),
-        region(SIDES[1], &subject.lids[1], [SHARED, -WIDE], [-SHARED - WAIST, UP]),
+        region("mouth", &subject.mouth, &MOUTH, [WIDE, -WIDE], [-DOWN, SHARED - WAIST]),
+        region(SIDES[0], &subject.lids[0], &[Role::EyeLeft], [WIDE, -SHARED], [-SHARED - WAIST, UP]),
+        region(SIDES[1], &subject.lids[1], &[Role::EyeRight], [SHARED, -WIDE], [-SHARED - WAIST, UP]),
     ];
     regions.into_iter().filter(|region| !region.triangles.is_empty()).collect()
 }

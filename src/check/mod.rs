@@ -6,6 +6,7 @@
 //! ```
 
 mod audit;
+mod body;
 mod case;
 mod finding;
 mod gauge;

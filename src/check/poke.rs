@@ -8,11 +8,12 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::Mark;
+use super::body::{Body, Stance};
 use super::gauge::{Driven, Meter, Reading};
 use super::sight::best_view;
 use super::subject::Subject;
-use super::tree::{Bounds, Fitted, Tree};
-use super::zone::{Patch, Zone};
+use super::tree::{Bounds, Fitted};
+use super::zone::Zone;
 use crate::mesh::Anchor;
 use crate::rig::Role;
 
@@ -22,6 +23,8 @@ const SPACING_MM: f32 = 1.5;
 const DEEP_MM: f32 = 0.1;
 /// Skin slides about this far over a tooth that is out at rest, which is no new fault.
 const SLIDE_MM: f32 = 8.0;
+/// A tongue that is between the lips lies on them, and sinks in as far along the skin as their red goes.
+const PRESSED_MM: f32 = 10.0;
 const MARK_MM: f32 = 6.0;
 
 pub(super) struct Poke {
@@ -39,12 +42,9 @@ pub(super) struct Poke {
     rest_depths: Vec<f32>,
     pub at_rest: Reading,
     roles: Vec<Role>,
+    /// For each point of a lip that a tongue may press on, the place on its edge.
+    edge_places: Vec<Option<Anchor>>,
     mm: f32,
-}
-
-struct Body {
-    tree: Tree,
-    zone: Zone,
 }
 
 /// The bodies in one pose.
@@ -66,8 +66,12 @@ impl Poke {
     ) -> Self {
         let points = subject.points();
         let (outer, lining) = skin.into_iter().partition(|triangle| subject.is_outer(triangle));
-        let body = |triangles: Vec<_>| Body { zone: Zone::of(subject, &triangles), tree: Tree::new(points, triangles) };
-        let bodies = [solid, outer, lining].map(body);
+        let mut bodies = [solid, outer, lining].map(|triangles| Body::new(subject, triangles));
+        if pivot.is_none() {
+            // The edges of the lips are read too, and may have only lining beside them.
+            bodies[1].zone =
+                Zone::new(subject, [bodies[1].tree.triangles.concat(), subject.mouth.chains.concat()].concat());
+        }
         let (mut spots, mut first_spots) = (Vec::new(), vec![0]);
         for &triangle in &bodies[1].tree.triangles {
             spots.extend(Anchor::spread(points, triangle, SPACING_MM * subject.mm));
@@ -77,6 +81,7 @@ impl Poke {
             rest_depths: vec![0.0; spots.len()],
             at_rest: Reading::default(),
             roles: subject.head.roles.clone(),
+            edge_places: edge_places(subject),
             mm: subject.mm,
             bodies,
             pivot,
@@ -87,7 +92,7 @@ impl Poke {
         let mut bounds: [Vec<Bounds>; 3] = Default::default();
         poke.bodies.iter().zip(&mut bounds).for_each(|(body, bounds)| body.tree.fit(points, bounds));
         let centre = pivot.map_or_else(|| middle(&bounds[0]), |(_, centre)| centre);
-        let scene = poke.scene([points; 3], &bounds, centre, f32::INFINITY);
+        let scene = poke.scene([points; 3], bounds.each_ref().map(Vec::as_slice), centre, f32::INFINITY);
         let at_rest = poke.deepest(&scene, 0..poke.spots.len(), Reading::default());
         let sunk = poke.spots.iter().filter_map(|s| Some((s.read(points), poke.seen_depth(&scene, s, 0.0)?.value)));
         let (sunk, slide): (Vec<_>, _) = (sunk.collect(), SLIDE_MM * poke.mm);
@@ -105,25 +110,21 @@ impl Poke {
     }
 
     pub fn meter(&self) -> Meter<'_> {
-        let (mut patches, mut bounds): ([Patch; 3], [Vec<Bounds>; 3]) = Default::default();
+        let mut stances: [Stance; 3] = Default::default();
         let (mut centre, mut radius) = (Vec3::ZERO, f32::INFINITY);
         Box::new(move |driven: &Driven| {
-            let [solid_moved, ..] = [0, 1, 2].map(|i| {
-                let moved = self.bodies[i].zone.pose(driven, &mut patches[i]);
-                if moved {
-                    self.bodies[i].tree.fit(&patches[i].points, &mut bounds[i]);
-                }
-                moved
-            });
+            let [solid_moved, ..] = [0, 1, 2].map(|i| self.bodies[i].pose(driven, &mut stances[i]));
+            let points = stances.each_ref().map(|stance| &stance.patch.points[..]);
+            let bounds = stances.each_ref().map(|stance| &stance.bounds[..]);
             match self.pivot.map(|(bone, at)| driven.matrices[bone].transform_point3(at)) {
                 Some(pivot) if solid_moved || pivot != centre => {
-                    let squares = self.bodies[0].zone.points().map(|p| patches[0].points[p].distance_squared(pivot));
+                    let squares = self.bodies[0].zone.points().map(|p| points[0][p].distance_squared(pivot));
                     (centre, radius) = (pivot, squares.fold(0.0, f32::max).sqrt());
                 }
                 Some(_) => {}
-                None => centre = middle(&bounds[0]),
+                None => centre = middle(bounds[0]),
             }
-            let scene = self.scene(patches.each_ref().map(|patch| &patch.points[..]), &bounds, centre, radius);
+            let scene = self.scene(points, bounds, centre, radius);
             let mut worst = Reading::default();
             scene.skin.near(&scene.solid, |near| {
                 worst = self.deepest(&scene, self.first_spots[near.start]..self.first_spots[near.end], worst);
@@ -139,12 +140,10 @@ impl Poke {
         const FAR_MM: f32 = 25.0;
         const MOST_PLACES: usize = 1500;
 
-        let [solid, skin] = [0, 1].map(|i| self.bodies[i].zone.posed(driven));
-        let mut bounds = Vec::new();
-        self.bodies[0].tree.fit(&solid, &mut bounds);
-        let centre =
-            self.pivot.map_or_else(|| middle(&bounds), |(bone, at)| driven.matrices[bone].transform_point3(at));
-        let solid = Fitted { tree: &self.bodies[0].tree, points: &solid, bounds: &bounds };
+        let (mut stance, skin) = (Stance::default(), self.bodies[1].zone.posed(driven));
+        let solid = self.bodies[0].posed(driven, &mut stance);
+        let pivot = self.pivot.map(|(bone, at)| driven.matrices[bone].transform_point3(at));
+        let centre = pivot.unwrap_or_else(|| middle(solid.bounds));
         let strain = |point: usize| {
             let outward = (skin[point] - centre).normalize_or(Vec3::Z);
             let hit = solid.first(skin[point] + outward * FAR_MM * self.mm, -outward);
@@ -154,15 +153,9 @@ impl Poke {
         points().step_by(points().count() / MOST_PLACES + 1).map(strain).collect()
     }
 
-    fn scene<'a>(
-        &'a self,
-        points: [&'a [Vec3]; 3],
-        bounds: &'a [Vec<Bounds>; 3],
-        centre: Vec3,
-        radius: f32,
-    ) -> Scene<'a> {
+    fn scene<'a>(&'a self, points: [&'a [Vec3]; 3], bounds: [&'a [Bounds]; 3], centre: Vec3, radius: f32) -> Scene<'a> {
         let [solid, skin, lining] =
-            [0, 1, 2].map(|i| Fitted { tree: &self.bodies[i].tree, points: points[i], bounds: &bounds[i] });
+            [0, 1, 2].map(|i| Fitted { tree: &self.bodies[i].tree, points: points[i], bounds: bounds[i] });
         Scene { solid, skin, lining, centre, radius }
     }
 
@@ -184,24 +177,43 @@ impl Poke {
         }
         let outward = (at - scene.centre).try_normalize()?;
         let normal = (b - a).cross(c - a).try_normalize().filter(|normal| normal.dot(outward) > self.facing)?;
-        // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
-        let (mut winding, mut last_exit) = (0, (0.0, 0));
-        scene.solid.cast(at, outward, |hit| {
-            winding += if hit.leaves { 1 } else { -1 };
-            if hit.leaves && hit.distance > last_exit.0 {
-                last_exit = (hit.distance, hit.triangle[0]);
-            }
-            false
-        });
-        let value = last_exit.0 * normal.dot(outward) / self.mm;
-        if winding <= 0 || value <= least_mm {
+        let (out, exit) = scene.way_out(at)?;
+        let (value, role) = (out * normal.dot(outward) / self.mm, self.roles[exit]);
+        let edge = || self.edge_places[spot.points[0] as usize].map(|edge| edge.read(scene.skin.points));
+        if value <= least_mm || (role == Role::Tongue && edge().and_then(|edge| scene.way_out(edge)).is_some()) {
             return None;
         }
-        let at = at + outward * last_exit.0;
+        let at = at + outward * out;
         let view =
             best_view(normal, 0.0, |view| [scene.skin, scene.lining].iter().any(|s| s.cast(at, view, |_| true)))?;
         let mark = Mark { at, view, radius: MARK_MM * self.mm };
-        Some(Reading { value, shows: true, part: self.roles[last_exit.1 as usize].name(), mark })
+        Some(Reading { value, shows: true, part: role.name(), mark })
+    }
+}
+
+fn edge_places(subject: &Subject<'_>) -> Vec<Option<Anchor>> {
+    let (mouth, points) = (&subject.mouth, subject.points());
+    let place = |point: usize| {
+        let is_on_lip = mouth.distance[point] < PRESSED_MM * subject.mm && mouth.across[point].abs() < 1.0;
+        let chain = &mouth.chains[usize::from(mouth.side[point] < 0.0)];
+        (is_on_lip && subject.head.skin.has(point)).then(|| Anchor::on_chain(chain, points, points[point]).0)
+    };
+    (0..points.len()).map(place).collect()
+}
+
+impl Scene<'_> {
+    /// If a place is inside the solid, how far out from the centre it ends, and a point of it there.
+    fn way_out(&self, at: Vec3) -> Option<(f32, usize)> {
+        // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
+        let (mut winding, mut last_exit) = (0, (0.0, 0));
+        self.solid.cast(at, (at - self.centre).try_normalize()?, |hit| {
+            winding += if hit.leaves { 1 } else { -1 };
+            if hit.leaves && hit.distance > last_exit.0 {
+                last_exit = (hit.distance, hit.triangle[0] as usize);
+            }
+            false
+        });
+        (winding > 0).then_some(last_exit)
     }
 }
 

@@ -5,14 +5,13 @@
 use glam::{Vec3, Vec3A};
 
 use crate::check::Mark;
+use crate::check::body::{Body, Stance};
 use crate::check::gauge::{Driven, Gauge, Meter, Reading};
 use crate::check::hide::{self, facing, kept_area};
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::sight::best_view;
 use crate::check::subject::Subject;
-use crate::check::tree::{Fitted, Tree};
 use crate::check::zone::{Patch, Zone};
-use crate::rig::Role;
 
 pub(super) const RULE: Rule = Rule {
     name: "skin-folds",
@@ -23,22 +22,25 @@ pub(super) const RULE: Rule = Rule {
     method: Method::Search(gauges),
 };
 
-/// Skin has turned over at 135 degrees from rest. A rolled lip on an open jaw turns by up to about 100.
+/// Skin has turned over at 135 degrees from rest.
 const TURNED: f32 = -0.7;
 /// Triangles this near the largest that has turned are the same fold.
 const ONE_FOLD_MM: f32 = 8.0;
-/// A line of sight starts this far out, clear of the layers of a fold that is flat.
-const LIFT_MM: f32 = 0.3;
+/// In half-widths of an opening, along the skin: lips roll and lids tuck under the brow, which turns them over too.
+/// There it is a fault only to be seen from behind, within 60 degrees.
+const SUPPLE: f32 = 0.9;
+const FROM_BEHIND: f32 = 0.5;
+/// A line of sight starts this far out, clear of the top layer of a fold: where the skin is supple, and elsewhere.
+const LIFT_MM: [f32; 2] = [0.1, 2.0];
 const MARK_MM: f32 = 6.0;
 
 struct SkinFolds {
     site: &'static str,
-    /// The outer skin, and how each triangle of it faces at rest.
-    outer: Vec<([u32; 3], Vec3A)>,
+    /// The outer skin, how each triangle of it faces at rest, and whether it is supple.
+    outer: Vec<([u32; 3], Vec3A, bool)>,
     zone: Zone,
     /// All that can hide a fold.
-    screen: Tree,
-    screen_zone: Zone,
+    screen: Body,
     mm: f32,
 }
 
@@ -46,14 +48,12 @@ fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
     let points = subject.points();
     let gauge = |region: hide::Region<'_>| {
         let outer: Vec<[u32; 3]> = region.triangles.iter().copied().filter(|t| subject.is_outer(t)).collect();
-        let is_ball = |point: usize| region.site != "mouth" && Role::EYES.contains(&subject.head.roles[point]);
-        let screen = [region.triangles, subject.opaque(is_ball)].concat();
+        let is_supple = |&point: &u32| region.opening.distance[point as usize] < SUPPLE * region.opening.half_width;
         Ok(Box::new(SkinFolds {
             site: region.site,
             zone: Zone::of(subject, &outer),
-            outer: outer.into_iter().map(|triangle| (triangle, facing(points, &triangle))).collect(),
-            screen_zone: Zone::of(subject, &screen),
-            screen: Tree::new(points, screen),
+            outer: outer.into_iter().map(|t| (t, facing(points, &t), t.iter().any(is_supple))).collect(),
+            screen: Body::new(subject, [region.triangles, region.filling].concat()),
             mm: subject.mm,
         }) as _)
     };
@@ -64,18 +64,20 @@ fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
 struct Turned {
     middle: Vec3,
     area: f32,
-    /// The way that it faced at rest.
-    out: Vec3,
+    /// The way that its back faces.
+    back: Vec3,
+    is_supple: bool,
 }
 
 impl SkinFolds {
     fn turned(&self, points: &[Vec3]) -> Vec<Turned> {
-        let turned = self.outer.iter().filter_map(|(triangle, rest)| {
+        let turned = self.outer.iter().filter_map(|(triangle, rest, is_supple)| {
             let now = facing(points, triangle);
             (now.dot(*rest) < 0.0 && now.dot(*rest) < TURNED * now.length() * rest.length()).then(|| Turned {
                 middle: triangle.iter().map(|&point| points[point as usize]).sum::<Vec3>() / 3.0,
                 area: 0.5 * now.length(),
-                out: rest.normalize_or_zero().into(),
+                back: (-now.normalize_or_zero()).into(),
+                is_supple: *is_supple,
             })
         });
         turned.collect()
@@ -95,18 +97,17 @@ impl Gauge for SkinFolds {
     }
 
     fn meter(&self) -> Meter<'_> {
-        let (mut patch, mut screen, mut bounds) = (Patch::default(), Patch::default(), Vec::new());
+        let (mut patch, mut stance) = (Patch::default(), Stance::default());
         Box::new(move |driven| {
             self.zone.pose(driven, &mut patch);
             let mut turned = self.turned(&patch.points);
             if turned.is_empty() {
                 return Reading::default();
             }
-            self.screen_zone.pose(driven, &mut screen);
-            self.screen.fit(&screen.points, &mut bounds);
-            let screen = Fitted { tree: &self.screen, points: &screen.points, bounds: &bounds };
+            let screen = self.screen.posed(driven, &mut stance);
             let view = |one: &Turned| {
-                best_view(one.out, 0.0, |view| screen.cast(one.middle + view * LIFT_MM * self.mm, view, |_| true))
+                let (least, lift) = if one.is_supple { (FROM_BEHIND, LIFT_MM[0]) } else { (0.0, LIFT_MM[1]) };
+                best_view(one.back, least, |view| screen.cast(one.middle + view * lift * self.mm, view, |_| true))
             };
             turned.retain(|one| view(one).is_some());
             self.largest(&turned).map_or_else(Reading::default, |(value, heart)| {
@@ -118,7 +119,7 @@ impl Gauge for SkinFolds {
 
     fn strains(&self, driven: &Driven) -> Vec<f32> {
         let points = self.zone.posed(driven);
-        self.outer.iter().map(|(triangle, rest)| -kept_area(facing(&points, triangle), *rest)).collect()
+        self.outer.iter().map(|(triangle, rest, _)| -kept_area(facing(&points, triangle), *rest)).collect()
     }
 
     fn site(&self) -> &'static str {

@@ -7,12 +7,13 @@
 //! after Volino and Magnenat-Thalmann, "Efficient Self-Collision Detection on Smoothly Discretized Surface
 //! Animations using Geometrical Shape Regularity", 1994.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 
 use crate::check::Mark;
+use crate::check::body::{Body, Stance};
 use crate::check::gauge::{Driven, Gauge, Meter, Reading};
 use crate::check::hide::{self, Region, facing};
 use crate::check::rules::{Gauges, Method, Rule};
@@ -41,6 +42,10 @@ const INSET: f32 = 0.2;
 const MOST_MM: f32 = 12.0;
 /// A line of sight starts this far out, so as not to meet its own triangle.
 const LIFT_MM: f32 = 0.01;
+/// What shows of it is measured at spots this far apart, and counts from this many square millimetres. Less is a sliver
+/// in a crease.
+const SPACING_MM: f32 = 0.5;
+const LEAST_AREA: f32 = 3.0;
 const MARK_MM: f32 = 6.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,6 +59,8 @@ struct SkinThroughSkin {
     site: &'static str,
     tree: Tree,
     zone: Zone,
+    filling: Body,
+    limit: f32,
     /// For each triangle of the tree, its side and whether it is outer skin.
     kinds: Vec<(Side, bool)>,
     /// For each point, whether it lines the mouth or a socket.
@@ -74,12 +81,15 @@ struct Buffers {
     normal_bounds: Vec<Bounds>,
 }
 
-fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
-    hide::regions(subject).into_iter().map(|region| Ok(Box::new(SkinThroughSkin::new(subject, region)) as _)).collect()
+fn gauges<'a>(subject: &'a Subject<'a>, limit: f32) -> Gauges<'a> {
+    hide::regions(subject)
+        .into_iter()
+        .map(|region| Ok(Box::new(SkinThroughSkin::new(subject, region, limit)) as _))
+        .collect()
 }
 
 impl SkinThroughSkin {
-    fn new(subject: &Subject<'_>, Region { site, opening, triangles }: Region<'_>) -> Self {
+    fn new(subject: &Subject<'_>, Region { site, opening, triangles, filling }: Region<'_>, limit: f32) -> Self {
         let points = subject.points();
         let side = |triangle: &[u32; 3]| {
             let is_near = |p: usize| {
@@ -104,8 +114,20 @@ impl SkinThroughSkin {
             triangle.iter().for_each(|&point| fans[point as usize].push(index));
         }
         let (kinds, rest_depths) = (tree.triangles.iter().map(kind).collect(), vec![0.0; points.len()]);
-        let mut gauge =
-            Self { site, tree, zone, kinds, inside: opening.inside.clone(), fans, rest_depths, walls, mm: subject.mm };
+        let filling = Body::new(subject, filling);
+        let mut gauge = Self {
+            site,
+            filling,
+            limit,
+            tree,
+            zone,
+            kinds,
+            inside: opening.inside.clone(),
+            fans,
+            rest_depths,
+            walls,
+            mm: subject.mm,
+        };
         for (point, reading) in gauge.emerged(points, &mut Buffers::default()) {
             // Its neighbours slide into its place.
             for other in subject.head.skin.neighbours(point).chain([point]) {
@@ -139,7 +161,9 @@ impl SkinThroughSkin {
         let skin = Fitted { tree: &self.tree, points, bounds };
         let (mut tried, mut emerged) = (HashSet::new(), Vec::new());
         while let Some((point, triangle)) = queue.pop() {
-            let reading = tried.insert(point).then(|| self.seen_from_behind(&skin, point, triangle, normals[triangle]));
+            let middle = self.tree.triangles[triangle].iter().map(|&p| points[p as usize]).sum::<Vec3>() / 3.0;
+            let at = points[point].lerp(middle, INSET);
+            let reading = tried.insert(point).then(|| self.seen_from_behind(&[skin], at, normals[triangle].into()));
             if let Some(reading) = reading.flatten() {
                 emerged.push((point, reading));
                 let corners = |&fan: &usize| self.tree.triangles[fan].map(|corner| (corner as usize, fan));
@@ -165,19 +189,43 @@ impl SkinThroughSkin {
         (!first.iter().any(|corner| second.contains(corner)) && meet()).then_some(found)
     }
 
-    /// How far a corner of a triangle stands out from the outer skin that it faces, if its back can be seen.
-    fn seen_from_behind(&self, skin: &Fitted<'_>, point: usize, triangle: usize, normal: Vec3A) -> Option<Reading> {
-        let middle = self.tree.triangles[triangle].iter().map(|&p| skin.points[p as usize]).sum::<Vec3>() / 3.0;
-        let (at, normal) = (skin.points[point].lerp(middle, INSET), Vec3::from(normal));
+    /// How far a place stands out from the outer skin that it faces, if its back can be seen. The first of the `screens`
+    /// is the skin.
+    fn seen_from_behind(&self, screens: &[Fitted<'_>], at: Vec3, normal: Vec3) -> Option<Reading> {
+        let skin = &screens[0];
         let lift = normal * LIFT_MM * self.mm;
         let under = skin.first(at + lift, normal).filter(|hit| !hit.leaves && hit.distance < MOST_MM * self.mm)?;
         if under.triangle.iter().any(|&corner| self.inside[corner as usize]) {
             return None;
         }
-        let view = best_view(-normal, SQUARELY, |view| skin.cast(at - lift, view, |_| true))?;
+        let view = best_view(-normal, SQUARELY, |view| screens.iter().any(|s| s.cast(at - lift, view, |_| true)))?;
         let squarely = -facing(skin.points, &under.triangle).normalize_or_zero().dot(normal.into());
         let mark = Mark { at, view, radius: MARK_MM * self.mm };
         Some(Reading { value: under.distance * squarely / self.mm, shows: true, part: "", mark })
+    }
+
+    /// The deepest spot of any patch that shows round some points that have come out.
+    fn patch(&self, screens: &[Fitted<'_>], emerged: &[(usize, Reading)]) -> Reading {
+        let points = screens[0].points;
+        let triangles = BTreeSet::from_iter(emerged.iter().flat_map(|(point, _)| &self.fans[*point]));
+        let mut seen: Vec<(Reading, f32)> = Vec::new();
+        for triangle in triangles.into_iter().map(|&index| self.tree.triangles[index]) {
+            let (normal, twice_area) = Vec3::from(facing(points, &triangle)).normalize_and_length();
+            let spots: Vec<Anchor> = Anchor::spread(points, triangle, SPACING_MM * self.mm).collect();
+            let area = 0.5 * twice_area / (self.mm * self.mm * spots.len() as f32);
+            let at_rest = triangle.iter().map(|&point| self.rest_depths[point as usize]).fold(0.0, f32::max);
+            let out = spots.iter().filter_map(|spot| self.seen_from_behind(screens, spot.read(points), normal));
+            let new = out.filter(|out| out.value > at_rest);
+            seen.extend(
+                new.map(|out| (Reading { value: out.value - at_rest, ..out }, -area * normal.dot(out.mark.view))),
+            );
+        }
+        seen.sort_by(|a, b| b.0.value.total_cmp(&a.0.value));
+        let is_patch = |(spot, _): &&(Reading, f32)| {
+            let near = seen.iter().filter(|(other, _)| other.mark.at.distance(spot.mark.at) < MARK_MM * self.mm);
+            near.map(|(_, area)| area).sum::<f32>() >= LEAST_AREA
+        };
+        seen.iter().find(is_patch).map_or_else(Reading::default, |(spot, _)| *spot)
     }
 }
 
@@ -187,12 +235,16 @@ impl Gauge for SkinThroughSkin {
     }
 
     fn meter(&self) -> Meter<'_> {
-        let (mut patch, mut buffers) = (Patch::default(), Buffers::default());
+        let (mut patch, mut stance, mut buffers) = (Patch::default(), Stance::default(), Buffers::default());
         Box::new(move |driven| {
             self.zone.pose(driven, &mut patch);
-            let emerged = self.emerged(&patch.points, &mut buffers).into_iter();
-            let new = emerged.map(|(point, seen)| Reading { value: seen.value - self.rest_depths[point], ..seen });
-            new.fold(Reading::default(), |worst, next| if next.value > worst.value { next } else { worst })
+            let emerged = self.emerged(&patch.points, &mut buffers);
+            let value = emerged.iter().map(|(point, seen)| seen.value - self.rest_depths[*point]).fold(0.0, f32::max);
+            if value <= self.limit {
+                return Reading { value, ..Reading::default() };
+            }
+            let skin = Fitted { tree: &self.tree, points: &patch.points, bounds: &buffers.bounds };
+            self.patch(&[skin, self.filling.posed(driven, &mut stance)], &emerged)
         })
     }
 
