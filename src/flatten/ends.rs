@@ -1,8 +1,8 @@
 //! What each target of a flat rig stands for: one end of one control.
 
-use crate::eval::Inputs;
+use crate::eval::{Inputs, holders};
 use crate::import::unique_name;
-use crate::rig::{Limit, Logic, Pose};
+use crate::rig::{Logic, Pose};
 
 /// Ends the name of the target for a two-way control's negative end, as it ends that of its clip.
 const NEGATIVE: &str = "_neg";
@@ -31,23 +31,6 @@ pub(super) fn all(logic: &Logic) -> Vec<End> {
         }
     }
     ends
-}
-
-fn holders(logic: &Logic, control: usize) -> Vec<usize> {
-    let mut found = vec![control];
-    let mut next = 0;
-    while let Some(&held) = found.get(next) {
-        for limit in &logic.limits {
-            if let Limit::AtMost { control, by } = *limit
-                && control == held
-                && !found.contains(&by)
-            {
-                found.push(by);
-            }
-        }
-        next += 1;
-    }
-    found.split_off(1)
 }
 
 impl End {

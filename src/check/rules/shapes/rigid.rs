@@ -1,0 +1,62 @@
+//! The rigid motion that comes nearest to what some points do.
+//!
+//! After Horn, "Closed-form solution of absolute orientation using unit quaternions", 1987.
+
+use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
+use nalgebra::Matrix4;
+
+/// A turn about `centre`, and then a shift.
+#[derive(Clone, Copy)]
+pub(super) struct Rigid {
+    pub centre: Vec3,
+    pub turn: Quat,
+    pub shift: Vec3,
+}
+
+impl Rigid {
+    /// `points` is not empty.
+    pub fn fit(points: &[usize], from: &[Vec3], to: &[Vec3]) -> Self {
+        const MOST_ROUNDS: usize = 100;
+
+        let mean = |at: &[Vec3]| points.iter().map(|&point| at[point].as_dvec3()).sum::<DVec3>() / points.len() as f64;
+        let (before, after) = (mean(from), mean(to));
+        let moments = points.iter().fold(DMat3::ZERO, |sum, &point| {
+            let (a, b) = (from[point].as_dvec3() - before, to[point].as_dvec3() - after);
+            sum + DMat3::from_cols(b * a.x, b * a.y, b * a.z)
+        });
+        let [x, y, z] = [moments.x_axis, moments.y_axis, moments.z_axis];
+        let matrix = Matrix4::from([
+            [x.x + y.y + z.z, y.z - z.y, z.x - x.z, x.y - y.x],
+            [y.z - z.y, x.x - y.y - z.z, x.y + y.x, z.x + x.z],
+            [z.x - x.z, x.y + y.x, y.y - x.x - z.z, y.z + z.y],
+            [x.y - y.x, z.x + x.z, y.z + z.y, z.z - x.x - y.y],
+        ]);
+        let turn = matrix.try_symmetric_eigen(f64::EPSILON, MOST_ROUNDS).map_or(DQuat::IDENTITY, |eigen| {
+            let best = eigen.eigenvectors.column(eigen.eigenvalues.imax());
+            DQuat::from_xyzw(best[1], best[2], best[3], best[0]) * best[0].signum()
+        });
+        Self { centre: before.as_vec3(), turn: turn.normalize().as_quat(), shift: (after - before).as_vec3() }
+    }
+
+    pub fn apply(&self, at: Vec3) -> Vec3 {
+        self.centre + self.turn * (at - self.centre) + self.shift
+    }
+
+    pub fn degrees(&self) -> f32 {
+        self.turn.to_axis_angle().1.to_degrees()
+    }
+
+    /// The line that it screws about, as its direction and its point nearest the centre. It must have some turn.
+    pub fn axis(&self) -> (Vec3, Vec3) {
+        let (axis, angle) = self.turn.to_axis_angle();
+        let chord = self.shift.reject_from_normalized(axis);
+        (axis, self.centre + 0.5 * (chord + axis.cross(chord) / (0.5 * angle).tan()))
+    }
+
+    /// The same screw, this share of the way.
+    pub fn part_way(&self, share: f32) -> Self {
+        let (axis, centre) = self.axis();
+        let turn = Quat::from_scaled_axis(self.turn.to_scaled_axis() * share);
+        Self { centre, turn, shift: self.shift.project_onto_normalized(axis) * share }
+    }
+}
