@@ -97,6 +97,9 @@ pub struct Sheet {
     /// Which sheet to draw; `inspect` lists them [default: poses]
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// Do not mark the tiles whose poses clash
+    #[arg(long)]
+    pub no_marks: bool,
     #[command(flatten)]
     pub picture: Picture,
     #[command(flatten)]

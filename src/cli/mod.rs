@@ -65,7 +65,7 @@ fn execute(command: Command) -> Result<Reply, Error> {
         }
         Command::Sheet(args) => {
             let mut options = SheetOptions::default();
-            options.sheet = args.sheet;
+            (options.sheet, options.no_marks) = (args.sheet, args.no_marks);
             options.size = args.picture.size;
             options.views = words(&args.picture.view)?;
             options.shading = words(&args.picture.shading)?.pop();

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use super::input::labels;
 use super::{Cast, CastOutcome, Input, Outcome, output};
+use crate::check::{self, Case, Finding};
 use crate::diag::Result;
-use crate::render::{self, Choice, Menu, Strip};
-use crate::rig::{Rig, Shading, View};
+use crate::eval::Inputs;
+use crate::render::{self, Badge, Choice, Menu, Strip};
+use crate::rig::{Rig, Shading, Signal, View, folded};
 
 /// Wide enough to read an expression, and narrow enough for six to fit across a screen.
-const TILE_PIXELS: u32 = 256;
+pub(super) const TILE_PIXELS: u32 = 256;
 
 /// Which sheet [`sheet`] draws, and how. Start from the default and set fields.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +25,8 @@ pub struct SheetOptions {
     pub views: Vec<View>,
     /// The shading, in place of the sheet's own.
     pub shading: Option<Shading>,
+    /// Leaves off the borders and badges that mark the tiles whose poses clash.
+    pub no_marks: bool,
 }
 
 /// Draws a labelled grid of expressions to the PNG file `out`. Several inputs get a row each.
@@ -58,15 +62,20 @@ impl Cast<'_> {
     /// # Errors
     /// If an option is wrong, or `out` cannot be written or would replace an input.
     pub fn sheet(&self, out: impl AsRef<Path>, options: &SheetOptions) -> Result<CastOutcome> {
+        let strip = |choice: &Choice, rig: &Rig| {
+            let strip = choice.strip(rig, self.inputs.len())?;
+            // Only shapes can clash, and a model without any need not be searched for a face.
+            let is_judged = !options.no_marks && !rig.logic.controls.is_empty();
+            Ok(if is_judged { strip.marked(|poses| badges(rig, poses)) } else { strip })
+        };
         let (out, options) = (out.as_ref(), options.for_renderer());
         output::extension(out, &["png"])?;
         render::check_tile_size(options.size)?;
         // Which sheet it is depends on all the rigs, but they seldom disagree. So each is drawn as it would be alone,
         // and need not be kept.
-        let rows = self.inputs.len();
         let mut takes = self.each(|_, rig, _| {
             let menu = Menu::of(&rig);
-            let attempt = Choice::new(&[&menu], &options).ok().map(|choice| (choice.clone(), choice.strip(&rig, rows)));
+            let attempt = Choice::new(&[&menu], &options).ok().map(|choice| (choice.clone(), strip(&choice, &rig)));
             Ok(Drawn { menu, attempt })
         })?;
         self.errors(&takes)?;
@@ -81,7 +90,7 @@ impl Cast<'_> {
         for (index, result) in takes.results.iter_mut().enumerate() {
             let Ok(drawn) = result else { continue };
             let kept = drawn.attempt.take().filter(|(own, _)| *own == choice);
-            match kept.map_or_else(|| choice.strip(&self.inputs[index].read()?.rig, rows), |(_, strip)| strip) {
+            match kept.map_or_else(|| strip(&choice, &self.inputs[index].read()?.rig), |(_, strip)| strip) {
                 Ok(strip) => {
                     shown.push(index);
                     strips.push(strip);
@@ -100,9 +109,36 @@ impl Cast<'_> {
     }
 }
 
+/// For each pose, a badge for each rule that it breaks, with the errors first.
+fn badges(rig: &Rig, mut poses: Vec<Inputs>) -> Vec<Vec<Badge>> {
+    // A shape that is a control's own is judged as that control, so that the limits and the blink hold for it.
+    let named = |name: &str| rig.logic.controls.iter().position(|control| folded(&control.name) == name);
+    let lips = named("mouthclose").zip(named("jawopen"));
+    for Inputs { controls, forced, .. } in &mut poses {
+        forced.retain(|&(signal, value)| {
+            let Signal::Control(control) = rig.logic.signals[signal] else { return true };
+            controls[control] = value;
+            false
+        });
+        // ARKit's `mouthClose` is meant only as far as the jaw has opened, and is no fault for what it does beyond.
+        lips.into_iter().for_each(|(close, open)| controls[close] = controls[close].min(controls[open]));
+    }
+    let of_pose = |mut findings: Vec<Finding>| {
+        findings.sort_by_key(|finding| !finding.is_error());
+        let mut badges: Vec<Badge> = Vec::new();
+        for finding in findings {
+            if badges.iter().all(|badge| badge.text != finding.rule()) {
+                badges.push(Badge { text: finding.rule().into(), is_error: finding.is_error() });
+            }
+        }
+        badges
+    };
+    check::judge(&Case::new(rig), &poses).into_iter().map(of_pose).collect()
+}
+
 impl SheetOptions {
     fn for_renderer(&self) -> render::Options {
-        let Self { sheet, size, views, shading } = self.clone();
+        let Self { sheet, size, views, shading, .. } = self.clone();
         render::Options { sheet, size: size.unwrap_or(TILE_PIXELS), views, shading }
     }
 }

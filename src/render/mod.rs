@@ -8,6 +8,7 @@ mod camera;
 mod chart;
 mod closeup;
 mod color;
+mod comparison;
 mod cut;
 #[cfg(test)]
 mod fixtures;
@@ -41,7 +42,9 @@ use crate::rig::{Rig, Shading, View};
 use camera::Film;
 pub(crate) use chart::{Chart, Findings, Mark};
 pub(crate) use closeup::{CloseUps, Shot};
+pub(crate) use comparison::{Contrast, comparison};
 use look::Look;
+pub(crate) use page::Badge;
 use scene::Subject;
 pub(crate) use sheet::{Choice, Menu, Strip};
 

@@ -18,6 +18,8 @@ const PAPER: [u8; 3] = [24, 26, 30];
 const BLANK: [u8; 3] = [30, 32, 37];
 const INK: [u8; 3] = [226, 229, 234];
 const FAINT_INK: [u8; 3] = [140, 147, 160];
+/// The ground and the ink of a warning's badge, then of an error's. They differ in grey too.
+const BADGES: [[[u8; 3]; 2]; 2] = [[[245, 190, 50], [20, 18, 12]], [[205, 35, 45], [255, 255, 255]]];
 
 /// What goes where, with no sizes yet.
 pub(super) struct Table {
@@ -46,6 +48,13 @@ pub(super) struct Pictures {
     pub views: Vec<RgbImage>,
     /// What the top of a heat map's scale stands for.
     pub legend: Option<String>,
+}
+
+/// A fault of a tile's pose.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Badge {
+    pub text: String,
+    pub is_error: bool,
 }
 
 /// The measures of a page, in pixels.
@@ -177,6 +186,31 @@ impl Page {
         }
         if let Some(most) = &pictures.legend {
             self.legend(corner, most);
+        }
+    }
+
+    /// A border round a tile in the colour of its first badge, and the badges down from its top left corner. An error's
+    /// border is twice as thick.
+    pub fn mark(&mut self, slot: &Slot, badges: &[Badge]) {
+        let Some(first) = badges.first() else { return };
+        let Style { width, gap, type_size, .. } = self.style;
+        let size = UVec2::new(width, self.style.pictures_height());
+        let (half, radius) = (size.as_vec2() / 2.0, gap as f32);
+        let thickness = (radius / 4.0).max(1.0) * if first.is_error { 2.0 } else { 1.0 };
+        for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
+            let beyond = (UVec2::new(x, y).as_vec2() + 0.5 - half).abs() - (half - radius);
+            let depth = radius - beyond.max(Vec2::ZERO).length() - beyond.max_element().min(0.0);
+            let pixel = self.image.get_pixel_mut(slot.corner.x + x, slot.corner.y + y);
+            cover(pixel, BADGES[usize::from(first.is_error)][0], (depth + 0.5).min(thickness + 0.5 - depth));
+        }
+        let (height, pad) = (type_size as u32 + 1, gap.div_ceil(2));
+        // They keep to the top third, which leaves the eyes of a face in view.
+        for (row, badge) in (0..(size.y / 3 / height).max(1)).zip(badges).filter(|_| gap + height <= size.y) {
+            let [ground, ink] = BADGES[usize::from(badge.is_error)];
+            let text = Line::fit(&badge.text, 0.8 * type_size, (width - 2 * (gap + pad)) as f32);
+            let corner = slot.corner + UVec2::new(gap, gap + row * (height + 1));
+            self.panel(corner, UVec2::new(text.width as u32 + 2 * pad, height), pad as f32, |_, _| ground);
+            text.draw(&mut self.image, (corner + UVec2::new(pad, height / 2)).as_vec2(), ink);
         }
     }
 

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 
 use super::camera::{Camera, Film};
 use super::look::Look;
-use super::page::{MOST_PIXELS, Page, Pictures, Style};
+use super::page::{Badge, MOST_PIXELS, Page, Pictures, Style};
 use super::plan::{self, Tile};
 use super::scene::Subject;
 use super::{Options, check_tile_size, framing, or_front, table, tile};
 use crate::diag::{Diagnostic, Error, Result};
+use crate::eval::Inputs;
 use crate::rig::{Rig, Shading, Sheet, Tiles};
 
 /// What a rig has that bears on the choice of a sheet.
@@ -83,12 +84,13 @@ impl Choice {
                 drawn.par_extend(batch.par_iter().map(|tile| pictures(&look, tile, &shots)));
             }
         }
-        Ok(Strip { tiles, drawn })
+        Ok(Strip { tiles, drawn, badges: Vec::new() })
     }
 
     /// The page, with a name for each strip. `rig` is asked only for a rig whose strip was not drawn and yet fits.
     pub fn page(&self, names: &[&str], strips: Vec<Strip>, rig: impl Fn(usize) -> Result<Rig>) -> Result<RgbImage> {
-        let (tiles, mut drawn): (Vec<_>, Vec<_>) = strips.into_iter().map(|strip| (strip.tiles, strip.drawn)).unzip();
+        let (tiles, mut drawn, badges): (Vec<_>, Vec<_>, Vec<_>) =
+            strips.into_iter().map(|strip| (strip.tiles, strip.drawn, strip.badges)).collect();
         if tiles.iter().all(Vec::is_empty) {
             let error = Diagnostic::error(format!("the sheet `{}` has nothing to show for this model", self.name));
             return Err(error.help("the sheet `poses` always has at least the rest pose").into());
@@ -104,6 +106,7 @@ impl Choice {
         for slot in &slots {
             let pictures = drawn[slot.rig].get(slot.tile);
             page.fill(slot, pictures.ok_or_else(|| Error::new("an input changed while it was being drawn"))?);
+            page.mark(slot, badges[slot.rig].get(slot.tile).map_or(&[], Vec::as_slice));
         }
         Ok(page.image)
     }
@@ -112,8 +115,19 @@ impl Choice {
 /// One rig's tiles and their pictures.
 pub(crate) struct Strip {
     tiles: Vec<Tile>,
-    /// One for each tile, or none.
+    /// One for each tile, or none, as of the badges.
     drawn: Vec<Pictures>,
+    badges: Vec<Vec<Badge>>,
+}
+
+impl Strip {
+    /// With the badges that `judge` gives each tile's pose. Heat maps get none.
+    pub fn marked(self, judge: impl FnOnce(Vec<Inputs>) -> Vec<Vec<Badge>>) -> Self {
+        if self.tiles.iter().all(|tile| tile.heat.is_some()) {
+            return self;
+        }
+        Self { badges: judge(self.tiles.iter().map(|tile| tile.inputs.clone()).collect()), ..self }
+    }
 }
 
 fn pictures(look: &Look, tile: &Tile, shots: &[(Camera, Film)]) -> Pictures {
