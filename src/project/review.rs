@@ -44,7 +44,7 @@ impl Review<'_> {
         for finding in report.findings.iter_mut().chain(report.waived.iter_mut().map(|waived| &mut waived.finding)) {
             finding.written = places.blame(case.rig(), finding);
         }
-        let uses = stale::uses(input.path(), &rig.logic, &places, &report);
+        let uses = stale::uses(input.path(), &rig, &places, &report);
         let mut context = Context { to_source: case.to_head().inverse(), ..Context::default() };
         let entries = self.baseline.and_then(|baseline| baseline.apply(input, &mut report, &mut context, warnings));
         context.pictures = report::draw(&case, &report.findings, &context.known, self.pictures)?;

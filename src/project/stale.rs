@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use super::places::Places;
 use super::review::Reviewed;
 use crate::check::{Report, Stale, is_piece_of, is_side_of};
 use crate::diag::suggest;
-use crate::rig::{Logic, Waiver};
+use crate::rig::{Rig, Waiver};
 
 /// What one input made of one waiver.
 pub(super) struct Use {
@@ -28,7 +30,8 @@ enum Origin {
     Built(Waiver),
 }
 
-pub(super) fn uses(input: &Path, logic: &Logic, places: &Places, report: &Report) -> Vec<Use> {
+pub(super) fn uses(input: &Path, rig: &Rig, places: &Places, report: &Report) -> Vec<Use> {
+    let logic = &rig.logic;
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let judged = logic.check.allow.iter().enumerate().filter(|(_, waiver)| !waiver.optional);
     let use_of = |(index, built): (usize, &Waiver)| {
@@ -46,7 +49,7 @@ pub(super) fn uses(input: &Path, logic: &Logic, places: &Places, report: &Report
             }
             (None, _) => "take it out of the rig text or give it `optional = true`, and build again",
         };
-        let help = unknown_name(logic, built, report).unwrap_or(cure.into());
+        let help = unknown_name(rig, built, report).unwrap_or(cure.into());
         let waiver = written.map_or(built, |(waiver, _)| waiver).clone();
         Use {
             is_needed: report.waived.iter().any(|waived| waived.waiver == index),
@@ -60,17 +63,18 @@ pub(super) fn uses(input: &Path, logic: &Logic, places: &Places, report: &Report
 }
 
 /// A name in the waiver that the rig does not have, and the nearest that it has.
-fn unknown_name(logic: &Logic, waiver: &Waiver, report: &Report) -> Option<String> {
+fn unknown_name(Rig { logic, bones, model, .. }: &Rig, waiver: &Waiver, report: &Report) -> Option<String> {
     let sites: Vec<&String> =
         report.findings.iter().filter(|f| f.rule == waiver.rule && !f.site.is_empty()).map(|f| &f.site).collect();
     if let Some(site) = waiver.site.as_ref().filter(|site| !sites.is_empty() && !sites.contains(site)) {
         return Some(format!("no finding has the site `{site}`: {}", suggest(site, sites)));
     }
     let entries = logic.controls.iter().map(|control| &control.name).chain(logic.shapes.iter().map(|s| &s.name));
-    let known: indexmap::IndexSet<&String> = entries.chain(logic.groups.keys()).chain(logic.poses.keys()).collect();
+    let entries = entries.chain(bones.iter().map(|bone| &bone.name)).chain(model.pieces.iter().flat_map(|p| &p.names));
+    let known: IndexSet<&String> = entries.chain(logic.groups.keys()).chain(logic.poses.keys()).collect();
     let is_known = |name: &str| known.iter().any(|own| is_side_of(own, name) || is_piece_of(own, name));
     let name = waiver.with.iter().find(|name| !is_known(name))?;
-    Some(format!("no control, shape or pose is named `{name}`: {}", suggest(name, &known)))
+    Some(format!("no control, shape, pose or joint is named `{name}`: {}", suggest(name, &known)))
 }
 
 /// Tells each stale waiver once. Unless the cast `is_whole`, an input that failed may be the one to need a shared one.

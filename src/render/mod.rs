@@ -41,7 +41,7 @@ use crate::eval::Inputs;
 use crate::rig::{Rig, Shading, View};
 use camera::Film;
 pub(crate) use chart::{Chart, Findings, Mark};
-pub(crate) use closeup::{CloseUps, Shot};
+pub(crate) use closeup::{CloseUps, Overlay, Shot};
 pub(crate) use comparison::{Contrast, comparison};
 use look::Look;
 pub(crate) use page::Badge;

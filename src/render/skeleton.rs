@@ -22,7 +22,7 @@ fn is_called(rig: &Rig, bone: usize, any: &[&str]) -> bool {
     words(&rig.bones[bone].name).iter().any(|word| any.contains(&word.as_str()))
 }
 
-fn place(rig: &Rig, rest: &Posed, bone: usize) -> Vec3 {
+pub(super) fn place(rig: &Rig, rest: &Posed, bone: usize) -> Vec3 {
     (rest.matrices[bone] * rig.bones[bone].inverse_bind.inverse()).translation.into()
 }
 

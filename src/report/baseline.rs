@@ -107,10 +107,12 @@ impl Entry {
 
 /// A name as any exporter may spell it: `blendShape1.Eye_Blink_L` gives what `eyeBlinkLeft` does.
 fn plain(name: &str) -> String {
-    /// What follows a dot and is shorter than this is an axis, a side or a copy's number.
-    const LEAST_NAME: usize = 6;
-
-    let scoped = name.rsplit_once(['.', ':', '|']).map(|(_, own)| own).filter(|own| own.len() >= LEAST_NAME);
+    // What follows a dot may also be an axis, a side or a copy's number.
+    let is_name = |own: &&str| {
+        let letters = own.chars().filter(|c| c.is_alphabetic()).count();
+        letters > 1 && !["left", "right"].contains(&own.to_lowercase().as_str())
+    };
+    let scoped = name.rsplit_once(['.', ':', '|']).map(|(_, own)| own).filter(is_name);
     let name = scoped.unwrap_or(name);
     let stem = unsided(name);
     let side = name.replacen(stem, "", 1).chars().find(|c| c.is_alphabetic());

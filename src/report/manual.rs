@@ -3,7 +3,11 @@
 use super::words;
 use crate::check;
 
-const PAGES: [&str; 0] = [];
+const PAGES: [&str; 3] = [
+    include_str!("../../docs/rules/contact.md"),
+    include_str!("../../docs/rules/shapes.md"),
+    include_str!("../../docs/rules/skin.md"),
+];
 
 /// From its heading to the next.
 pub(crate) fn section(rule: &str) -> Option<String> {

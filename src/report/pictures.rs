@@ -12,11 +12,13 @@ use super::words::CONTACTS;
 use crate::check::{Case, Finding, Subject};
 use crate::diag::{Error, Result};
 use crate::eval::Posed;
-use crate::render::{CloseUps, Shot};
+use crate::render::{CloseUps, Overlay, Shot};
 use crate::rig::{Rig, Role};
 
 /// On one page, of all its inputs. With up to three pictures each, that is about 3 MB.
 pub(crate) const MOST_PICTURED: usize = 60;
+/// A fault under this many times its limit is some pixels across. Unless it is the first of its rule, it waits for room.
+const PLAIN: f32 = 2.0;
 /// Lower, and the edge of a sliver of tooth is lost in the ringing.
 const JPEG_QUALITY: u8 = 88;
 
@@ -41,7 +43,15 @@ pub(crate) fn draw(
 ) -> Result<BTreeMap<usize, Vec<Picture>>> {
     let all: Vec<&Finding> = new.iter().chain(known).collect();
     let groups = [order::groups(&all[..new.len()]), order::groups(&all[new.len()..])];
-    let by_need = order::in_turn(&groups[0]).chain(order::in_turn(&groups[1]).map(|index| new.len() + index));
+    let mut by_need: Vec<usize> = Vec::new();
+    for (first, groups) in [0, new.len()].into_iter().zip(&groups) {
+        let is_plain = |&index: &usize| {
+            all[first + index].value > PLAIN * all[first + index].limit || groups.iter().any(|group| group[0] == index)
+        };
+        let (plain, slight): (Vec<usize>, Vec<usize>) = order::in_turn(groups).partition(is_plain);
+        by_need.extend(plain.into_iter().chain(slight).map(|index| first + index));
+    }
+    let by_need = by_need.into_iter();
     let chosen: Vec<(usize, Shot)> = by_need.filter_map(|index| Some((index, shot(all[index])?))).take(most).collect();
     if chosen.is_empty() {
         return Ok(BTreeMap::new());
@@ -71,29 +81,50 @@ struct Artist<'a> {
 impl Artist<'_> {
     fn pictures(&self, finding: &Finding, shot: Shot) -> Result<Vec<Picture>> {
         let Self { rig, camera, .. } = self;
-        let posed = (!finding.inputs.controls.is_empty() || !finding.inputs.bones.is_empty())
-            .then(|| camera.pose(&finding.inputs));
+        let inputs = &finding.inputs;
+        let posed = (!inputs.controls.is_empty() || !inputs.bones.is_empty()).then(|| camera.pose(inputs));
         let posed = posed.as_ref().unwrap_or(&camera.rest);
+        let is_contact = CONTACTS.contains(&finding.rule);
+        let shot = if is_contact { shot } else { camera.unblocked(posed, shot) };
+        let plain = Overlay { is_bare: is_contact, ..Overlay::default() };
+        let (ringed, at_rest) = (Overlay { has_ring: true, ..plain }, self.at_rest(posed, shot.at));
+
         let mut pictures: Vec<(String, RgbImage)> = Vec::new();
         if posed.positions == camera.rest.positions {
-            let joint = rig.bones.iter().position(|bone| bone.name == finding.site);
-            let weights: Option<Vec<f32>> =
-                joint.map(|joint| rig.influences.iter().map(|own| own.weight_of(joint)).collect());
-            let caption = joint.map_or("At rest".into(), |_| format!("The weights of {}", finding.site));
-            pictures.push((caption, camera.near(posed, shot, weights.as_deref(), true)));
-            pictures.push(("Where it is".into(), camera.far(posed, shot, weights.as_deref())));
+            let joint = rig.bones.iter().position(|bone| bone.name == finding.site).filter(|_| !is_contact);
+            let weights = joint.map(|joint| Vec::from_iter(rig.influences.iter().map(|own| own.weight_of(joint))));
+            let overlay = Overlay { heat: weights.as_deref(), joint, ..ringed };
+            let caption = joint.map_or("At rest".into(), |_| format!("The joint {}, and its weights", finding.site));
+            pictures.push((caption, camera.near(posed, shot, overlay)));
+            pictures.push(("Where it is".into(), camera.far(posed, shot, overlay)));
         } else {
-            pictures.push(("In the pose".into(), camera.near(posed, shot, None, true)));
-            let at_rest = Shot { at: self.at_rest(posed, shot.at), ..shot };
-            pictures.push(("At rest".into(), camera.near(&camera.rest, at_rest, None, false)));
+            pictures.push(("In the pose".into(), camera.near(posed, shot, ringed)));
+            pictures.push(("At rest".into(), camera.near(&camera.rest, Shot { at: at_rest, ..shot }, plain)));
+            if finding.rule.ends_with("stretch") {
+                let overlay = Overlay { heat: Some(&self.stretch(posed)), ..ringed };
+                pictures.insert(1, ("The darker, the more stretched".into(), camera.near(posed, shot, overlay)));
+            }
         }
-        if let Some(subject) =
-            self.subject.as_ref().filter(|_| CONTACTS.contains(&finding.rule) || camera.is_hidden(posed, shot))
-        {
-            let section = camera.section(posed, shot, &lips(subject, self.at_rest(posed, shot.at)));
+        if pictures.len() < 3 && (is_contact || camera.is_hidden(posed, shot)) {
+            let section =
+                self.subject.as_ref().and_then(|subject| camera.section(posed, shot, &lips(subject, at_rest)));
             pictures.splice(1..1, section.map(|image| ("Cut open at the ring, seen from the side".into(), image)));
         }
         pictures.into_iter().map(|(caption, image)| Ok(Picture { caption, jpeg: jpeg(&image)? })).collect()
+    }
+
+    /// For each vertex, how much its edges have grown, where 1 is to three times their length.
+    fn stretch(&self, posed: &Posed) -> Vec<f32> {
+        let mut growth = vec![0.0_f32; posed.positions.len()];
+        for [a, b, c] in self.rig.model.triangles.iter().map(|corners| corners.map(|vertex| vertex as usize)) {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                let [now, then] =
+                    [posed, &self.camera.rest].map(|pose| pose.positions[from].distance(pose.positions[to]));
+                let share = ((now / then.max(f32::MIN_POSITIVE) - 1.0) / 2.0).min(1.0);
+                (growth[from], growth[to]) = (growth[from].max(share), growth[to].max(share));
+            }
+        }
+        growth
     }
 
     /// Where the vertex nearest to a point came from.

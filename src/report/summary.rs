@@ -2,10 +2,11 @@
 
 use super::text::{Named, WIDTH, headline, wrapped};
 use super::words::{self, count};
+use crate::rig::unsided;
 
 const ALSO: &str = "   = also: ";
 /// What the end of a line needs for "; and 1234 more".
-const ROOM_FOR_MORE: usize = 16;
+const ROOM_FOR_MORE: usize = 15;
 
 /// There are at most `room` lines, unless that is too few to give each group one.
 pub(super) fn lines(groups: &[Vec<Named>], room: usize) -> Vec<String> {
@@ -52,7 +53,10 @@ struct Block {
 impl Block {
     fn new(group: &[Named]) -> Self {
         let (first, input) = group[0];
-        let details = words::details(first).into_iter().map(|(label, text)| format!("{label}: {text}"));
+        let details = words::details(first).into_iter().map(|(label, text)| match label {
+            "take" => format!("in {} of the take", count(first.frames.len(), "frame")),
+            _ => format!("{label}: {text}"),
+        });
         let details: Vec<String> = details.chain(input.map(|name| format!("in {name}"))).collect();
         let details = (!details.is_empty()).then(|| format!("   = {}", details.join("; ")));
         let head = [headline(first)].into_iter().chain(details).flat_map(|text| wrapped(&text)).collect();
@@ -89,7 +93,14 @@ impl Block {
 /// A finding beside another of its rule: how large it is, and what brings it about.
 fn brief((finding, input): Named) -> String {
     let setting = |(name, value): (&str, f32)| if value == 1.0 { name.into() } else { format!("{name}={value}") };
-    let pose: Vec<String> = finding.pose().map(setting).collect();
+    let mut pose: Vec<(&str, f32)> = finding.pose().collect();
+    // Both sides of a control go by the name that they share, unless they pull against each other as `jawLeft` may.
+    pose.dedup_by(|right, left| {
+        let is_twin = right.1 == left.1 && unsided(right.0) == unsided(left.0) && !left.0.ends_with("Left");
+        left.0 = if is_twin { unsided(left.0) } else { left.0 };
+        is_twin
+    });
+    let pose: Vec<String> = pose.into_iter().map(setting).collect();
     let text = match pose.is_empty() || finding.unit.is_empty() {
         true => finding.message.clone(),
         false => {

@@ -74,7 +74,8 @@ fn pose(finding: &Finding) -> Option<String> {
     }
     if finding.onset != finding.pose && !finding.onset.is_empty() {
         let values: Vec<String> = finding.onset.iter().map(|(_, value)| value.to_string()).collect();
-        text += &format!(", first seen at {}", list(&values));
+        let is_even = values.len() > 2 && values.iter().all(|value| *value == values[0]);
+        text += &format!(", first seen at {}", if is_even { format!("{} of each", values[0]) } else { list(&values) });
     }
     Some(text)
 }

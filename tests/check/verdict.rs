@@ -19,7 +19,7 @@ fn a_waiver_covers_its_rule_in_poses_that_use_all_of_its_names() {
         ("teeth-through-skin", r#"["snarl", "jawOpen"]"#, false),
         ("lids-cross", r#""snarl""#, false),
     ] {
-        let report = check(&(rig.clone() + &allowing(rule, with)));
+        let report = Desk::with_rules(&["teeth-through-skin"], &(rig.clone() + &allowing(rule, with))).json("rig.toml");
         assert_eq!(teeth(&report, "findings"), !is_waived, "{rule} with {with}: {report:#}");
         assert!(!is_waived || (teeth(&report, "waived") && report["waived"][0]["why"] == "fangs"), "{report:#}");
     }
@@ -27,7 +27,8 @@ fn a_waiver_covers_its_rule_in_poses_that_use_all_of_its_names() {
 
 #[test]
 fn a_waived_finding_is_counted_and_does_not_fail() {
-    let run = Desk::new(&format!("{BITE}{}", allowing("lips-cross", "\"bite\""))).run("check rig.toml --strict");
+    let run = Desk::with_rules(&["lips-cross"], &format!("{BITE}{}", allowing("lips-cross", "\"bite\"")))
+        .run("check rig.toml --strict");
     assert_eq!(run.code, 0, "{}", run.stdout);
     assert!(run.stdout.contains("waived[lips-cross]: 1 finding: fangs") && run.stdout.contains(", 1 waived"));
 }
@@ -44,7 +45,7 @@ fn an_unknown_rule_is_told_at_its_place_with_the_other_mistakes() {
 #[test]
 fn an_error_exits_with_1_and_a_warning_only_if_strict() {
     for (rig, codes) in [("", [0, 0]), (BITE, [0, 1]), (SNARL, [1, 1])] {
-        let desk = Desk::new(rig);
+        let desk = Desk::with_rules(&["lips-cross", "teeth-through-skin"], rig);
         assert_eq!(["check rig.toml", "check rig.toml --strict"].map(|line| desk.run(line).code), codes, "{rig}");
     }
     assert_eq!(Desk::new("").run("check missing.toml").code, 2);
@@ -52,7 +53,7 @@ fn an_error_exits_with_1_and_a_warning_only_if_strict() {
 
 #[test]
 fn the_text_has_the_fault_its_pose_and_its_onset() {
-    let text = Desk::new(BITE).run("check rig.toml").stdout;
+    let text = Desk::with_rules(&["lips-cross"], BITE).run("check rig.toml").stdout;
     let starts = ["warning[lips-cross]: the lips sink ", "   = pose: bite=1, first seen at 0.", "   = help: "];
     assert!(text.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{text}");
     assert!(text.lines().last().unwrap().starts_with("rig.toml: 0 errors and 1 warning in "), "{text}");
@@ -60,7 +61,7 @@ fn the_text_has_the_fault_its_pose_and_its_onset() {
 
 #[test]
 fn several_inputs_share_the_keys_and_each_finding_names_its_own() {
-    let desk = Desk::new(BITE);
+    let desk = Desk::with_rules(&["lips-cross"], BITE);
     let alone = desk.json("rig.toml");
     let mut expected = alone["findings"][0].clone();
     assert_eq!((&expected["limit"], &expected["unit"], &expected["input"]), (&json!(1.0), &json!("mm"), &Value::Null));

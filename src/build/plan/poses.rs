@@ -130,6 +130,7 @@ impl<'a> Plan<'a> {
         let logic = &self.logic;
         let controls = logic.controls.iter().map(|control| &control.name).chain(logic.groups.keys());
         let mut names: Vec<String> = controls.chain(logic.poses.keys()).cloned().chain(self.shape_names()).collect();
+        names.extend(self.bone_names());
         for waiver in &spec.allow {
             // A split shape is waived by any of its pieces, which the check finds by the start of their names.
             names.extend(waiver.with.iter().filter(|name| !self.channels_of(name).is_empty()).map(Name::to_string));

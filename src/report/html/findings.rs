@@ -36,7 +36,8 @@ pub(super) fn sections(part: &Part) -> Markup {
             @if pictured > 0 {
                 p.faint {
                     "The ring is round the fault. In a section, " span.upper { "blue" } " is the upper lip or lid, "
-                    span.lower { "amber" } " the lower, white a tooth, gum or eyeball, and " span.error { "red" } " where flesh is inside flesh."
+                    span.lower { "amber" } " the lower, white a tooth or an eyeball, pink a gum or the tongue, and " span.error { "red" } " where skin has passed through skin. "
+                    "Lashes, brows and beards are left out of the pictures of contact."
                 }
             }
         }

@@ -12,21 +12,19 @@ use crate::rig::unsided;
 
 /// More than this do not fit across a page.
 const MOST_CONTROLS: usize = 72;
+/// In pixels: the room for the cells, and the least and the most for one.
+const WIDTH: usize = 900;
+const CELL: [usize; 2] = [13, 24];
 /// A pair that reads more than this share of a limit is worth watching.
 const NEAR: f32 = 0.6;
 
 pub(super) fn section(part: &Part) -> Markup {
-    // The left, the right and both sides of a control are one cause, and so share a row.
     let mut cells: HashMap<[&str; 2], &Pair> = HashMap::new();
     let mut worst: IndexMap<&str, f32> = IndexMap::new();
-    let rank = |pair: &Pair| (pair.worst > 1.0 && pair.is_error, pair.worst);
     for pair in &part.report.pairs {
-        let [a, b] = pair.names.each_ref().map(|name| unsided(name));
+        let [a, b] = pair.names.each_ref().map(String::as_str);
         for key in [[a, b], [b, a]] {
-            cells
-                .entry(key)
-                .and_modify(|known| *known = if rank(pair) > rank(known) { pair } else { known })
-                .or_insert(pair);
+            cells.insert(key, pair);
             worst.entry(key[0]).and_modify(|known| *known = known.max(pair.worst)).or_insert(pair.worst);
         }
     }
@@ -39,14 +37,14 @@ pub(super) fn section(part: &Part) -> Markup {
         @if !names.is_empty() {
             h2 id=(part.id("pairs")) { "Pairs of controls" }
             p.faint {
-                "Each cell is the worst reading of any rule, for either side. A cell with a dot is a finding of its own; "
-                "one without fails because one of the two does alone, or is waived. Click a cell for its finding. "
+                "Each cell is the worst reading of any rule, for either side, and the diagonal has the findings of one control alone. "
+                "A dot is a finding: click it. A pale cell fails because one of the two does alone, or is waived. "
                 @if worst.len() > names.len() { "The " (worst.len() - names.len()) " mildest controls are left out." }
             }
             p.legend {
                 i.e {} "error" i.w {} "warning" i.n {} "near a limit" i.c {} "clean" i {} "they never meet"
             }
-            div.scroll { table.matrix {
+            div.scroll { table.matrix style={ "--cell: " ((WIDTH / names.len()).clamp(CELL[0], CELL[1])) "px" } {
                 tr { th {} @for name in &names { th.column { span { (name) } } } }
                 @for row in &names {
                     tr {
@@ -54,12 +52,26 @@ pub(super) fn section(part: &Part) -> Markup {
                         @for column in &names {
                             @match cells.get(&[*row, *column]) {
                                 Some(pair) => (cell(part, &causes, pair)),
+                                None if row == column => (alone(part, &causes, row)),
                                 None => td {},
                             }
                         }
                     }
                 }
             } }
+        }
+    }
+}
+
+/// A control's worst finding by itself. Errors come before warnings in the list.
+fn alone(part: &Part, causes: &[BTreeSet<&str>], name: &str) -> Markup {
+    let Some(index) = causes.iter().position(|cause| *cause == BTreeSet::from([unsided(name)])) else {
+        return html! { td {} };
+    };
+    let finding = part.findings[index];
+    html! {
+        td class=(if finding.is_error { "e" } else { "w" }) title={ (name) ": " (finding.rule) } {
+            a href=(part.link(index)) { "●" }
         }
     }
 }
@@ -87,7 +99,7 @@ fn cell(part: &Part, causes: &[BTreeSet<&str>], pair: &Pair) -> Markup {
         false => "clean".into(),
     };
     html! {
-        td class=(class) title={ (pair.names.join(" + ")) ": " (reading) } {
+        td .(class) .pale[pair.worst > 1.0 && found.is_none_or(|index| causes[index] != both)] title={ (pair.names.join(" + ")) ": " (reading) } {
             @if let Some(index) = found { a href=(part.link(index)) { @if causes[index] == both { "●" } } }
         }
     }
