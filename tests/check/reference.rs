@@ -17,7 +17,6 @@ use poses::{Pose, unsided};
 
 const POSES: usize = 2000;
 const SEED: u64 = 1;
-const DEEPER_THAN_MM: f32 = 1.0;
 
 /// Every visible clash in the random poses of a GLB of the ICT head, and what `check` says of that file.
 fn trial(desk: &Desk, file: &str) -> (Vec<(Pose, Clash)>, Value) {
@@ -31,8 +30,7 @@ fn trial(desk: &Desk, file: &str) -> (Vec<(Pose, Clash)>, Value) {
             face.reset();
             pose.iter().for_each(|(name, value)| face.set(name, *value).unwrap());
             posed.update(face.evaluate().positions());
-            let deep = reference.clashes(&mut posed).into_iter().filter(|clash| clash.mm > DEEPER_THAN_MM);
-            found.extend(deep.map(|clash| (pose.clone(), clash)));
+            found.extend(reference.clashes(&mut posed).into_iter().map(|clash| (pose.clone(), clash)));
         }
         found
     };
@@ -130,7 +128,7 @@ fn the_reference_finds_planted_clashes_and_no_hidden_contact() {
         let clashes = reference.clashes(&mut posed);
         println!("reference: {control}: {clashes:?}");
         let deepest = clashes.into_iter().max_by(|a, b| a.mm.total_cmp(&b.mm));
-        (control, deepest.filter(|clash| clash.mm > DEEPER_THAN_MM).map(|clash| clash.kind))
+        (control, deepest.map(|clash| clash.kind))
     });
     assert_eq!(found, planted);
 }

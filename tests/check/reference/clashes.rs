@@ -31,6 +31,9 @@ pub struct Clash {
 
 /// The lids, and the skin out to the rim of the socket, are within this of the centre of the eye.
 const LIDS_MM: f32 = 25.0;
+/// Surfaces that meet at over 60 degrees make a crease, as shut lips do, a tooth on a lip, and a lid on its eyeball.
+const SAME_WAY: f32 = 0.5;
+const DEEPER_THAN_MM: f32 = 1.0;
 
 pub struct Reference<'a> {
     head: &'a Head,
@@ -68,7 +71,7 @@ impl<'a> Reference<'a> {
         Self { head, is_outer, touching, shell_of, sizes }
     }
 
-    /// The deepest that is seen of each kind.
+    /// The deepest that is seen of each kind, if that is deep enough.
     pub fn clashes(&self, posed: &mut Posed<'_>) -> Vec<Clash> {
         let cuts = posed.cuts();
         let new: Vec<Cut> = cuts.iter().copied().filter(|&cut| self.is_new(cut)).collect();
@@ -76,6 +79,7 @@ impl<'a> Reference<'a> {
         depths.extend(
             [Self::swallowing, Self::eyeballs, Self::inside_out].iter().flat_map(|find| find(self, posed, &new)),
         );
+        depths.retain(|&(_, mm)| mm > DEEPER_THAN_MM);
         depths.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut found = BTreeMap::new();
         for (point, mm) in depths {
@@ -94,7 +98,7 @@ impl<'a> Reference<'a> {
     }
 
     /// Teeth and eyeballs count only where they cut the outer skin: the lining moves over them freely.
-    fn is_new(&self, Cut { ends, through }: Cut) -> bool {
+    fn is_new(&self, Cut { ends, through, .. }: Cut) -> bool {
         let corners = self.head.triangles[through as usize];
         (self.is_outer[through as usize] || self.head.parts[ends[0] as usize] == Part::Skin)
             && !ends.iter().any(|&end| corners.iter().any(|&corner| self.touching.contains(&[end, corner])))
@@ -120,6 +124,11 @@ impl<'a> Reference<'a> {
         let mut depths = Vec::new();
         for (piece, rim) in rims {
             let out = rim.iter().map(|&triangle| posed.normal(triangle)).sum::<Vec3>().normalize_or_zero();
+            // What lies between the lining of one lip and the face of the other is only seen between the lips.
+            let lining = cuts.iter().filter(|&&cut| piece_of[cut.ends[0] as usize] == piece && !self.is_new(cut));
+            if lining.map(|cut| posed.normal(cut.through).dot(out)).sum::<f32>() < 0.0 {
+                continue;
+            }
             let is_under = |triangle: u32| {
                 head.is_skin(triangle)
                     && head.triangles[triangle as usize].iter().all(|&corner| piece_of[corner as usize] != piece)
@@ -138,9 +147,6 @@ impl<'a> Reference<'a> {
 
     /// The points of skin, teeth, gums and tongue that have outer skin inside them, each with how far in that is.
     fn swallowing(&self, posed: &Posed<'_>, new: &[Cut]) -> Vec<(u32, f32)> {
-        /// Surfaces that meet at over 60 degrees make a crease, as shut lips do and a tooth on a lip.
-        const SAME_WAY: f32 = 0.5;
-
         let head = self.head;
         let mut open: Vec<u32> = new.iter().map(|cut| cut.ends[0]).collect();
         open.retain(|&point| !matches!(head.parts[point as usize], Part::Eyeball(_)));
@@ -176,21 +182,22 @@ impl<'a> Reference<'a> {
             let (down, radius) = (head.eyes[side] - at).normalize_and_length();
             let is_under = |triangle: u32| self.is_outer[triangle as usize] && posed.normal(triangle).dot(down) < 0.0;
             let (triangle, mm) = is_cut[side].then(|| posed.cast(at, down, is_under))??;
-            (mm < radius).then(|| (point, posed.triangle(triangle).distance_to_local_point(at, true)))
+            (mm < radius && posed.normal(triangle).dot(down) < -SAME_WAY)
+                .then(|| (point, posed.triangle(triangle).distance_to_local_point(at, true)))
         };
         (0..).zip(&head.parts).filter_map(depth).collect()
     }
 
     /// The points of skin at a new intersection whose back is seen, as in a fold that has turned itself over.
     fn inside_out(&self, posed: &Posed<'_>, new: &[Cut]) -> Vec<(u32, f32)> {
-        /// Enough that the ray below meets the point's triangles from one side or the other.
-        const BACK_MM: f32 = 0.5;
+        /// In front of all of the head.
+        const BACK_MM: f32 = 400.0;
 
         let head = self.head;
         let depth = |(point, through): (u32, u32)| {
             let at = posed.points[point as usize];
             let mm = (at - posed.triangle(through).a).dot(posed.normal(through)).abs();
-            let view = (mm > super::DEEPER_THAN_MM).then(|| posed.view_of(at))??;
+            let view = (mm > DEEPER_THAN_MM).then(|| posed.view_of(at))??;
             let around =
                 head.neighbours[point as usize].iter().map(|&other| at.lerp(posed.points[other as usize], 0.1));
             let is_back = |near: Vec3| {

@@ -3,10 +3,15 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::Triangle;
 use rigsmith::{Evaluator, Rig};
+
+/// A point that moves less is left at rest. Scanned shapes move the whole head by some hundredths of a millimetre, and
+/// two triangles that are both at rest need not be tried again.
+const STILL_MM: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Part {
@@ -37,6 +42,8 @@ pub struct Cut {
     /// Its end in front of the triangle, then the one behind.
     pub ends: [u32; 2],
     pub through: u32,
+    /// The triangle that the edge is a side of.
+    of: u32,
 }
 
 pub struct Posed<'a> {
@@ -47,6 +54,7 @@ pub struct Posed<'a> {
     /// The skin, and all the rest.
     trees: [Bvh; 2],
     workspace: BvhWorkspace,
+    at_rest: Vec<Cut>,
 }
 
 impl Head {
@@ -103,11 +111,13 @@ impl Head {
 
     pub fn at_rest(&self) -> Posed<'_> {
         let (points, moved) = (self.rest.clone(), vec![false; self.triangles.len()]);
-        let mut posed = Posed { head: self, points, moved, trees: Default::default(), workspace: Default::default() };
+        let (trees, workspace, at_rest) = Default::default();
+        let mut posed = Posed { head: self, points, moved, trees, workspace, at_rest };
         posed.trees = [true, false].map(|is_skin| {
             let own = (0..self.triangles.len() as u32).filter(|&triangle| self.is_skin(triangle) == is_skin);
             Bvh::from_iter(BvhBuildStrategy::Binned, own.map(|own| (own as usize, posed.triangle(own).local_aabb())))
         });
+        posed.at_rest = posed.find_cuts::<true>();
         posed
     }
 }
@@ -115,13 +125,20 @@ impl Head {
 impl Posed<'_> {
     pub fn update(&mut self, positions: &[[f32; 3]]) {
         let head = self.head;
-        self.points = head.vertex_of.iter().map(|&vertex| Vec3::from(positions[vertex]) * head.scale).collect();
-        let moved: Vec<bool> = self.points.iter().zip(&head.rest).map(|(now, rest)| now != rest).collect();
+        let mut moved = vec![false; head.rest.len()];
+        for (point, (&vertex, &rest)) in head.vertex_of.iter().zip(&head.rest).enumerate() {
+            let at = Vec3::from(positions[vertex]) * head.scale;
+            moved[point] = at.distance_squared(rest) > STILL_MM * STILL_MM;
+            self.points[point] = if moved[point] { at } else { rest };
+        }
         for (triangle, corners) in (0..).zip(&head.triangles) {
             let moves = corners.iter().any(|&point| moved[point as usize]);
             if std::mem::replace(&mut self.moved[triangle as usize], moves) || moves {
                 let bounds = self.triangle(triangle).local_aabb();
-                self.trees[usize::from(!head.is_skin(triangle))].insert_or_update_partially(bounds, triangle, 0.0);
+                let tree = &mut self.trees[usize::from(!head.is_skin(triangle))];
+                // The tree marks a leaf as changed only if it is given a margin, and leaves the box that it had.
+                tree.update_partially_if_present(if moves { Aabb::new_invalid() } else { bounds }, triangle, 0.0);
+                tree.update_partially_if_present(bounds, triangle, if moves { f32::EPSILON } else { 0.0 });
             }
         }
         self.trees.iter_mut().for_each(|tree| tree.refit(&mut self.workspace));
@@ -138,6 +155,17 @@ impl Posed<'_> {
 
     /// Every edge of any part that goes through the skin. An edge is told once for each triangle that it cuts.
     pub fn cuts(&mut self) -> Vec<Cut> {
+        let mut cuts = self.find_cuts::<false>();
+        cuts.extend(
+            self.at_rest.iter().filter(|cut| !self.moved[cut.of as usize] && !self.moved[cut.through as usize]),
+        );
+        cuts
+    }
+
+    /// Those of all triangles, or of the pairs in which one has moved.
+    fn find_cuts<const ALL: bool>(&mut self) -> Vec<Cut> {
+        let moved = &self.moved;
+        let is_wanted = |a: u32, b: u32| ALL || moved[a as usize] || moved[b as usize];
         let (triangles, points, mut cuts) = (&self.head.triangles, &self.points, Vec::new());
         let mut cut = |edges_of: u32, through: u32| {
             let ([a, b, c], corners) = (triangles[edges_of as usize], triangles[through as usize]);
@@ -153,16 +181,25 @@ impl Posed<'_> {
                 if !ends.iter().any(|end| corners.contains(end))
                     && Triangle::new(p, q, r).intersects_local_ray(&Ray::new(front, back - front), 1.0)
                 {
-                    cuts.push(Cut { ends, through });
+                    cuts.push(Cut { ends, through, of: edges_of });
                 }
             }
         };
         let [skin, others] = &self.trees;
-        skin.traverse_bvtt_single_tree::<false>(&mut self.workspace, &mut |a, b| {
-            cut(a, b);
-            cut(b, a);
-        });
-        others.leaf_pairs(skin, |a, b| a.intersects(b)).for_each(|(part, skin)| cut(part, skin));
+        let mut both_ways = |a: u32, b: u32| {
+            // Two triangles with a side in common have no edge that is clear of the other.
+            let shared = triangles[a as usize].iter().filter(|corner| triangles[b as usize].contains(corner)).count();
+            if shared < 2 && is_wanted(a, b) {
+                cut(a, b);
+                cut(b, a);
+            }
+        };
+        match ALL {
+            true => skin.traverse_bvtt_single_tree::<false>(&mut self.workspace, &mut both_ways),
+            false => skin.traverse_bvtt_single_tree::<true>(&mut self.workspace, &mut both_ways),
+        }
+        let pairs = others.leaf_pairs(skin, |a, b| (ALL || a.is_changed() || b.is_changed()) && a.intersects(b));
+        pairs.filter(|&(part, skin)| is_wanted(part, skin)).for_each(|(part, skin)| cut(part, skin));
         cuts
     }
 
