@@ -148,7 +148,8 @@ impl<'a> Reference<'a> {
     /// The points of skin, teeth, gums and tongue that have outer skin inside them, each with how far in that is.
     fn swallowing(&self, posed: &Posed<'_>, new: &[Cut]) -> Vec<(u32, f32)> {
         let head = self.head;
-        let mut open: Vec<u32> = new.iter().map(|cut| cut.ends[0]).collect();
+        let mut open: Vec<u32> =
+            new.iter().filter(|cut| self.is_outer[cut.through as usize]).map(|cut| cut.ends[0]).collect();
         open.retain(|&point| !matches!(head.parts[point as usize], Part::Eyeball(_)));
         let (mut tried, mut depths) = (HashSet::new(), Vec::new());
         while let Some(point) = open.pop() {
@@ -193,11 +194,11 @@ impl<'a> Reference<'a> {
         /// In front of all of the head.
         const BACK_MM: f32 = 400.0;
 
-        let head = self.head;
+        let (head, mut tried) = (self.head, HashSet::new());
         let depth = |(point, through): (u32, u32)| {
             let at = posed.points[point as usize];
             let mm = (at - posed.triangle(through).a).dot(posed.normal(through)).abs();
-            let view = (mm > DEEPER_THAN_MM).then(|| posed.view_of(at))??;
+            let view = (mm > DEEPER_THAN_MM && tried.insert(point)).then(|| posed.view_of(at))??;
             let around =
                 head.neighbours[point as usize].iter().map(|&other| at.lerp(posed.points[other as usize], 0.1));
             let is_back = |near: Vec3| {

@@ -131,8 +131,8 @@ impl Posed<'_> {
             moved[point] = at.distance_squared(rest) > STILL_MM * STILL_MM;
             self.points[point] = if moved[point] { at } else { rest };
         }
-        for (triangle, corners) in (0..).zip(&head.triangles) {
-            let moves = corners.iter().any(|&point| moved[point as usize]);
+        for (triangle, &[a, b, c]) in (0..).zip(&head.triangles) {
+            let moves = moved[a as usize] || moved[b as usize] || moved[c as usize];
             if std::mem::replace(&mut self.moved[triangle as usize], moves) || moves {
                 let bounds = self.triangle(triangle).local_aabb();
                 let tree = &mut self.trees[usize::from(!head.is_skin(triangle))];
@@ -145,8 +145,7 @@ impl Posed<'_> {
     }
 
     pub fn triangle(&self, triangle: u32) -> Triangle {
-        let [a, b, c] = self.head.triangles[triangle as usize].map(|point| self.points[point as usize]);
-        Triangle::new(a, b, c)
+        at(&self.points, self.head.triangles[triangle as usize])
     }
 
     pub fn normal(&self, triangle: u32) -> Vec3 {
@@ -167,29 +166,15 @@ impl Posed<'_> {
         let moved = &self.moved;
         let is_wanted = |a: u32, b: u32| ALL || moved[a as usize] || moved[b as usize];
         let (triangles, points, mut cuts) = (&self.head.triangles, &self.points, Vec::new());
-        let mut cut = |edges_of: u32, through: u32| {
-            let ([a, b, c], corners) = (triangles[edges_of as usize], triangles[through as usize]);
-            let [p, q, r] = corners.map(|point| points[point as usize]);
-            let normal = (q - p).cross(r - p);
-            // Of the two triangles at an edge, it is the one that runs from front to back along it that tells it.
-            let heights = [a, b, c].map(|point| (points[point as usize] - p).dot(normal));
-            for (from, to) in
-                [(0, 1), (1, 2), (2, 0)].into_iter().filter(|&(i, j)| heights[i] > 0.0 && heights[j] <= 0.0)
-            {
-                let ends = [[a, b, c][from], [a, b, c][to]];
-                let [front, back] = ends.map(|point| points[point as usize]);
-                if !ends.iter().any(|end| corners.contains(end))
-                    && Triangle::new(p, q, r).intersects_local_ray(&Ray::new(front, back - front), 1.0)
-                {
-                    cuts.push(Cut { ends, through, of: edges_of });
-                }
+        let mut cut = |of: u32, through: u32| {
+            let (own, corners) = (triangles[of as usize], triangles[through as usize]);
+            if let Some(ends) = edge_through(points, own, corners) {
+                cuts.push(Cut { ends, through, of });
             }
         };
         let [skin, others] = &self.trees;
         let mut both_ways = |a: u32, b: u32| {
-            // Two triangles with a side in common have no edge that is clear of the other.
-            let shared = triangles[a as usize].iter().filter(|corner| triangles[b as usize].contains(corner)).count();
-            if shared < 2 && is_wanted(a, b) {
+            if is_wanted(a, b) {
                 cut(a, b);
                 cut(b, a);
             }
@@ -226,4 +211,28 @@ impl Posed<'_> {
         });
         views.find(|&view| self.cast(at + view * START_MM, view, |_| true).is_none())
     }
+}
+
+#[inline]
+fn at(points: &[Vec3], [a, b, c]: [u32; 3]) -> Triangle {
+    Triangle { a: points[a as usize], b: points[b as usize], c: points[c as usize] }
+}
+
+/// The edge of a triangle that goes through `other` from its front to its back. The edge that comes out again runs
+/// that way round the next triangle.
+#[inline]
+fn edge_through(points: &[Vec3], [a, b, c]: [u32; 3], other: [u32; 3]) -> Option<[u32; 2]> {
+    let plane = at(points, other);
+    let normal = (plane.b - plane.a).cross(plane.c - plane.a);
+    let is_before = |point: u32| (points[point as usize] - plane.a).dot(normal) > 0.0;
+    let [from, to] = match (is_before(a), is_before(b), is_before(c)) {
+        (true, false, _) => [a, b],
+        (_, true, false) => [b, c],
+        (false, _, true) => [c, a],
+        _ => return None,
+    };
+    let is_shared = |point: u32| point == other[0] || point == other[1] || point == other[2];
+    let (front, back) = (points[from as usize], points[to as usize]);
+    let cuts = !is_shared(from) && !is_shared(to) && plane.intersects_local_ray(&Ray::new(front, back - front), 1.0);
+    cuts.then_some([from, to])
 }

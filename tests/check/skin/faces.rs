@@ -103,6 +103,7 @@ fn weights_and_clips_that_another_program_put_in_our_own_file() {
     let report = file.check(&desk);
     assert_only(&report, "weights-sum", "error", 19.9..20.1, "0.800");
     assert!(skipped(&report).is_empty(), "{report:#}");
+    assert!(skipped(&desk.json("changed.glb --profile morphs")).contains(&"clip-stretch"));
 
     // A new rig has weights of its own.
     assert_sound(&desk.json("rig.toml --mesh changed.glb"));

@@ -52,6 +52,8 @@ impl<'a> Body<'a> {
         let rig = audit.case.source;
         let carried = &rig.model.carried;
         let document = carried.kept.as_deref().or(carried.written.document.as_deref());
+        // Flattening a rig takes away bones that the document still has.
+        let document = document.filter(|document| document.bones.len() == rig.bones.len());
         let skins = skins(rig, document);
         if skins.iter().all(Option::is_none) {
             return Err("the model is not skinned to a skeleton".into());
@@ -69,7 +71,7 @@ impl<'a> Body<'a> {
         let (mut worlds, mut joint_of, mut firsts) = (Vec::<Affine3A>::new(), Vec::new(), HashMap::new());
         for (index, bone) in rig.bones.iter().enumerate() {
             worlds.push(bone.parent.map_or(from_scene, |parent| worlds[parent]) * bone.rest.matrix());
-            let node = document.and_then(|document| *document.bones.get(index)?);
+            let node = document.and_then(|document| document.bones[index]);
             joint_of.push(node.map_or(index, |node| *firsts.entry(node).or_insert(index)));
         }
         let (subject, holds, moves) = (audit.subject.ok(), Vec::new(), Vec::new());
