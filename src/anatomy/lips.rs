@@ -9,7 +9,7 @@ use crate::mesh::{Planes, Segment, Surface};
 
 /// The triangles of the upper and of the lower lip.
 pub(crate) struct Lips {
-    triangles: [Vec<[u32; 3]>; 2],
+    pub triangles: [Vec<[u32; 3]>; 2],
     corners: [usize; 2],
 }
 

@@ -11,6 +11,7 @@ mod donor;
 mod fill_in;
 mod head;
 mod jaw;
+mod mend;
 mod mirror;
 mod partial;
 mod parts;
@@ -31,6 +32,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub(crate) use donor::{Donor, FACE};
+pub(crate) use mend::{Mend, Mender, Refusal, hands};
 pub(crate) use plan::Plan;
 pub(crate) use sculpt::SculptFile;
 pub(crate) use survey::{Survey, at_rest, find_face, survey};
@@ -83,6 +85,7 @@ pub(crate) fn compile(
     }
     warnings.extend(sculpted.iter().filter_map(|promise| promise.broken_in(&rig, &head)));
     partial::fit(&bench, &mut rig, warnings);
+    mend::add_written(plan.spec, &head, &mut rig, warnings);
     skeleton.ride(&head.weld, &mut rig);
     rig.validate().map_err(|cause| Error::new(format!("the rig cannot be built: {cause}")))?;
     Ok(rig)

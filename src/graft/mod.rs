@@ -25,10 +25,11 @@ use crate::export::{self, Rewrite};
 use crate::flatten::flatten;
 use crate::import;
 use crate::mesh::{Added, Kept};
-use crate::rig::{Binding, Flat, Rig};
+use crate::rig::{Binding, Flat, Rig, Stored};
 use crate::spec::{Collisions, GraftSpec};
 use names::Names;
 use seats::Seats;
+use write::Work;
 
 /// `face` on the character that it was compiled from. If that is only a model, it is `face` as it stands.
 pub(crate) fn attach(
@@ -55,7 +56,7 @@ pub(crate) fn attach(
     let bones = logic::bones(&rig, &joints, seats.skull);
     let written = logic::merge(&mut rig, &face, &bones, &mut names);
     let written = [written, fit::mend(&mut rig, &face, &bones)].concat();
-    let rig = write::finish(&rig, &written, binding, &mut names).map_err(failure)?;
+    let rig = write::finish(&rig, &written, binding, &mut names, Work::Graft).map_err(failure)?;
     warnings.extend(names.report());
     Ok(rig)
 }
@@ -82,9 +83,20 @@ pub(crate) fn glb(rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> 
         return export::frame(Rewrite::new(kept, &rig.model).and_then(Rewrite::finish).map_err(failure)?);
     }
     let mut names = Names::new(Collisions::Keep);
-    let rig = write::finish(rig, &[], binding_of(rig, kept), &mut names).map_err(failure)?;
+    let rig = write::finish(rig, &[], binding_of(rig, kept), &mut names, Work::Graft).map_err(failure)?;
     warnings.extend(names.report());
     glb(&rig, warnings)
+}
+
+/// `rig`, which is `source` with other logic and other targets, written into the source's document if that was kept.
+pub(crate) fn amended(rig: Rig, source: &Rig) -> Result<Rig> {
+    let Some(kept) = source.model.carried.kept.as_deref() else { return Ok(rig) };
+    let stored = Stored::find(&kept.json["extras"]).map_err(failure)?.filter(|_| kept.added.is_some());
+    let mut binding = stored.and_then(|stored| stored.graft).unwrap_or_else(|| binding_of(source, kept));
+    binding.targets.truncate(binding.targets.len().saturating_sub(binding.added.targets.len()));
+    let is_new = |&target: &usize| source.targets.get(target) != Some(&rig.targets[target]);
+    let written: Vec<usize> = (0..rig.targets.len()).filter(is_new).collect();
+    write::finish(&rig, &written, binding, &mut Names::new(Collisions::Keep), Work::Amend).map_err(failure)
 }
 
 /// How a character that has no face rig is numbered.

@@ -48,8 +48,8 @@ fn without(rig: &Rig, added: &Added) -> Result<Rig, String> {
     if let Some(firsts) = added.data_from {
         rewrite.movable_from = [0, 1].map(|list| firsts[list].min(rewrite.movable_from[list]));
     }
+    drop_clips(&mut rewrite);
     let root = &mut rewrite.document.root;
-    retain(root, "animations", |clip| clip["extras"][Stored::KEY].is_null());
     root.get_mut("extras").and_then(|extras| take(extras, Stored::KEY));
     if root["extras"] == json!({}) {
         take(root, "extras");
@@ -123,6 +123,11 @@ fn check_untouched(kept: &Kept, added: &Added) -> Result<[usize; 2], String> {
         return Err(CHANGED.into());
     }
     Ok([nodes, skins])
+}
+
+/// Takes out the clips that an earlier rig wrote.
+pub(super) fn drop_clips(rewrite: &mut Rewrite) {
+    retain(&mut rewrite.document.root, "animations", |clip| clip["extras"][Stored::KEY].is_null());
 }
 
 /// Makes the clips that an earlier rig wrote the character's own.

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::joints::append;
 use super::skins::{Group, groups};
+use super::write::Work;
 use crate::export::{Rewrite, Usage, take};
 use crate::mesh::{Instance, Placement, index_in, items, items_mut};
 use crate::rig::{Rig, Target};
@@ -18,6 +19,7 @@ pub(super) fn write(
     instance: &Instance,
     slots: &[usize],
     written: &[usize],
+    work: Work,
 ) -> Result<(), String> {
     let mesh = rewrite.own_mesh(instance.node);
     for group in groups(rewrite.kept, instance.node) {
@@ -38,7 +40,14 @@ pub(super) fn write(
         for &number in &group.primitives {
             let mut targets = items(&rewrite.document.root["meshes"][mesh]["primitives"][number]["targets"]).to_vec();
             targets.resize(slots.len(), json!({}));
-            new.iter().for_each(|(&slot, entry)| targets[slot].clone_from(entry));
+            for (&slot, entry) in &new {
+                let old = std::mem::replace(&mut targets[slot], entry.clone());
+                // A target that is only mended keeps what it does to tangents, colours and the like.
+                let others = old.as_object().filter(|_| work == Work::Amend).into_iter().flatten();
+                for (name, accessor) in others.filter(|(name, _)| !["POSITION", "NORMAL"].contains(&name.as_str())) {
+                    targets[slot][name] = accessor.clone();
+                }
+            }
             even_out(rewrite, &mut targets, &group, &mut zeros);
             rewrite.document.root["meshes"][mesh]["primitives"][number]["targets"] = targets.into();
         }

@@ -9,13 +9,31 @@ use crate::import;
 use crate::mesh::Instance;
 use crate::rig::{Binding, Rig, Stored, Target};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Work {
+    /// A rig is new to the document, and gets its clips.
+    Graft,
+    /// The document's own rig has changed. It gets clips only in place of those that it had.
+    Amend,
+}
+
 /// The rig as it reads back. `written` has the targets that are new or replace one of the document's.
-pub(super) fn finish(rig: &Rig, written: &[usize], mut binding: Binding, names: &mut Names) -> Result<Rig, String> {
+pub(super) fn finish(
+    rig: &Rig,
+    written: &[usize],
+    mut binding: Binding,
+    names: &mut Names,
+    work: Work,
+) -> Result<Rig, String> {
     rig.validate()?;
     let kept = kept_of(rig)?;
     let mut rewrite = Rewrite::new(kept, &rig.model)?;
-    // Those of an earlier rig, whose logic no longer fitted, would name controls that are gone.
-    strip::disown_clips(&mut rewrite);
+    match (work, &kept.added) {
+        (Work::Amend, Some(_)) => strip::drop_clips(&mut rewrite),
+        // Those of an earlier rig, whose logic no longer fitted, would name controls that are gone.
+        _ => strip::disown_clips(&mut rewrite),
+    }
+    let own_clips = rewrite.document.len("animations");
 
     let moves = |instance: &Instance, target: usize| moved(instance, &rig.targets[target]) > 0;
     // A tracker looks for every name, so a target that moves nothing goes on the mesh that is moved most.
@@ -30,16 +48,18 @@ pub(super) fn finish(rig: &Rig, written: &[usize], mut binding: Binding, names: 
         new.sort_unstable();
         slots.extend(&new);
         if slots.iter().any(|target| written.contains(target)) {
-            targets::write(&mut rewrite, rig, instance, &slots, written)?;
+            targets::write(&mut rewrite, rig, instance, &slots, written, work)?;
         }
         meshes.push((instance.node, instance.targets.iter().copied().chain(new.iter().map(|&t| (t, 0.0))).collect()));
     }
 
     let is_moved = |&bone: &usize| rig.logic.motions.iter().any(|motion| motion.bone == bone);
     let joints = (0..rig.bones.len()).filter(is_moved).filter_map(|bone| Some((bone, kept.bones[bone]?))).collect();
-    write_clips(&mut rewrite.document, rig, &ClipNodes { meshes, joints });
+    if work == Work::Graft || own_clips < kept.list("animations").len() {
+        write_clips(&mut rewrite.document, rig, &ClipNodes { meshes, joints });
+    }
     if let Some(clips) = rewrite.document.root.get_mut("animations").and_then(Value::as_array_mut) {
-        name_clips(clips, kept.list("animations").len(), names);
+        name_clips(clips, own_clips, names);
     }
 
     let own = std::mem::replace(&mut binding.targets, rig.targets().map(String::from).collect());

@@ -20,11 +20,11 @@ use crate::spec::{Collisions, pinned_preset};
 #[derive(Clone, Debug)]
 pub struct Input {
     path: PathBuf,
-    presets: Vec<String>,
-    mesh: Option<PathBuf>,
-    profile: Option<Profile>,
-    donor: Option<PathBuf>,
-    collisions: Option<Collisions>,
+    pub(super) presets: Vec<String>,
+    pub(super) mesh: Option<PathBuf>,
+    pub(super) profile: Option<Profile>,
+    pub(super) donor: Option<PathBuf>,
+    pub(super) collisions: Option<Collisions>,
 }
 
 impl Input {

@@ -55,7 +55,7 @@ fn in_profile(rig: Rig, profile: Option<Profile>, warnings: &mut Vec<Diagnostic>
     if profile == Some(Profile::Morphs) { flatten(rig, warnings) } else { rig }
 }
 
-fn compile(
+pub(super) fn compile(
     spec: &Spec,
     mesh: Option<&Path>,
     profile: Option<Profile>,

@@ -14,9 +14,77 @@ pub(crate) struct CorrectiveSpec {
     pub finish: Finish,
     /// If not stated, it is split by sides when one of its conditions is.
     pub split: Option<bool>,
+    /// One that mends a clash has no other conditions, and no recipes.
+    pub mend: Option<MendSpec>,
 }
 
 #[derive(Debug)]
+pub(crate) struct MendSpec {
+    pub clash: Clash,
+    /// The controls' values that it is solved at.
+    pub pose: Vec<(Name, f32)>,
+    pub combine: Combine,
+}
+
+/// What a corrective can be asked to mend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clash {
+    Lips,
+    Lids,
+    Blink,
+    Teeth,
+    Eyeballs,
+    Skin,
+    BentTeeth,
+    BentEyeballs,
+}
+
+/// How the weight of such a corrective follows the controls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Combine {
+    Product,
+    Min,
+    /// As far as the same parts run into each other, in any mix of controls.
+    Contact,
+}
+
+impl Clash {
+    /// By the rule of `check` that finds it.
+    pub const NAMED: [(&str, Self); 8] = [
+        ("lips-cross", Self::Lips),
+        ("lids-cross", Self::Lids),
+        ("blink-open", Self::Blink),
+        ("teeth-through-skin", Self::Teeth),
+        ("eyeball-through-skin", Self::Eyeballs),
+        ("skin-through-skin", Self::Skin),
+        ("teeth-deform", Self::BentTeeth),
+        ("eyeball-deforms", Self::BentEyeballs),
+    ];
+
+    pub fn rule(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+
+    /// Whether it can be two parts of the mouth that run into each other.
+    pub fn is_of_mouth(self) -> bool {
+        matches!(self, Self::Lips | Self::Teeth | Self::Skin)
+    }
+
+    /// Whether it is one part that loses its shape, which only a control by itself is mended for.
+    pub fn is_bend(self) -> bool {
+        matches!(self, Self::BentTeeth | Self::BentEyeballs)
+    }
+}
+
+impl Combine {
+    const NAMED: [(&str, Self); 3] = [("product", Self::Product), ("min", Self::Min), ("contact", Self::Contact)];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+#[derive(Debug, Default)]
 pub(crate) struct When {
     /// The angle at which it starts to fade in, then the angle of each key.
     pub angle: Option<(Sense, Placed<Vec<Angle>>)>,
@@ -53,7 +121,20 @@ const SENSES: [(&str, Sense); 5] = [
 
 impl CorrectiveSpec {
     pub(super) fn read(item: Item<'_>, regions: &Regions) -> Option<Self> {
-        let table = item.table(&[&["when", "keys", "split"], &RECIPE_KEYS[..], &FINISH_KEYS].concat())?;
+        let table = item.table(&[&["when", "keys", "split", "mend"], &RECIPE_KEYS[..], &FINISH_KEYS].concat())?;
+        if let Some(mend) = table.get("mend") {
+            let others = [&["keys", "split"], &RECIPE_KEYS[..], &FINISH_KEYS].concat();
+            table.refuse_beside(mend, &others, "a corrective that mends a clash is solved, and takes only `when`");
+            let (when, finish, mend) = (When::default(), Finish::read(None, regions), MendSpec::read(table, mend));
+            return Some(Self {
+                name: item.key_name(),
+                when,
+                recipes: Vec::new(),
+                finish,
+                split: None,
+                mend: Some(mend?),
+            });
+        }
         let when = table.need("when", "{ jaw_angle = [12, 25] }").and_then(When::read);
         let layer = |key: &str| table.get(key).map(|item| item.node.layer);
         let recipes = match table.get("keys") {
@@ -67,7 +148,7 @@ impl CorrectiveSpec {
             _ => Self::read_shared(table, when.as_ref()),
         };
         let (finish, split) = (Finish::read(Some(table), regions), table.get_or_false("split").and_then(by_sides));
-        Some(Self { name: item.key_name(), when: when?, recipes: recipes?, finish, split })
+        Some(Self { name: item.key_name(), when: when?, recipes: recipes?, finish, split, mend: None })
     }
 
     fn read_keys(item: Item<'_>, when: Option<&When>) -> Option<Vec<Recipe>> {
@@ -87,6 +168,19 @@ impl CorrectiveSpec {
             return table.get("sculpt")?.fail("one sculpt cannot be the pose at several angles", hint);
         }
         Some(vec![recipe])
+    }
+}
+
+impl MendSpec {
+    fn read(table: Table<'_>, mend: Item<'_>) -> Option<Self> {
+        let clash = mend.choice(&Clash::NAMED);
+        let when = table.need("when", "{ pose = { jawOpen = 1, smile = 1 } }")?.table(&["pose", "combine"])?;
+        let combine = when.read("combine", |item| item.choice(&Combine::NAMED)).unwrap_or(Combine::Product);
+        let pose = when.need("pose", "{ jawOpen = 1, smile = 1 }")?.weighted_names();
+        if combine == Combine::Contact && !clash?.is_of_mouth() {
+            return when.get("combine")?.fail("only a clash in the mouth can come on by contact", "write \"min\"");
+        }
+        Some(Self { clash: clash?, pose, combine })
     }
 }
 

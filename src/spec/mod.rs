@@ -19,6 +19,7 @@ mod region;
 mod shapes;
 mod steps;
 mod table;
+mod text;
 mod tree;
 
 use std::fmt;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Channel, EYES, JAW, Plan, needs_face};
 use crate::diag::Diagnostic;
 use crate::rig::{Curve, Pose, Signal, Term};
-use crate::spec::{CorrectiveSpec, Name, Sense, Side};
+use crate::spec::{CorrectiveSpec, MendSpec, Name, Sense, Side};
 
 pub(in crate::build) struct CorrectivePlan {
     /// An index into the correctives as written.
@@ -26,6 +26,10 @@ pub(in crate::build) struct KeyPlan {
 impl Plan<'_> {
     pub(super) fn plan_correctives(&mut self) {
         for (corrective, spec) in self.spec.correctives.iter().enumerate() {
+            if let Some(mend) = &spec.mend {
+                self.check_mend(mend, &spec.name);
+                continue;
+            }
             self.check_finish(&spec.finish, &spec.name);
             let ingredients: Vec<_> = spec.recipes.iter().flat_map(|recipe| self.check_recipe(recipe)).collect();
             let [all, unless] = [&spec.when.all, &spec.when.unless]
@@ -35,6 +39,23 @@ impl Plan<'_> {
             let after_ingredients = ingredients.iter().map(|&(shape, _)| self.stage_of(shape) + 1);
             let stage = keys.iter().map(|key| self.stage_in(&key.pose)).chain(after_ingredients).max().unwrap_or(0);
             self.correctives.push(CorrectivePlan { corrective, stage, keys });
+        }
+    }
+
+    /// A corrective that mends a clash is wired as it is made, since its logic depends on the head.
+    fn check_mend(&mut self, mend: &MendSpec, name: &Name) {
+        if !self.has_face {
+            self.mistakes.push(needs_face("`mend`").at(&name.span));
+        }
+        if mend.pose.iter().all(|(_, value)| *value == 0.0) && self.mistakes.is_empty() {
+            let mistake = Diagnostic::error(format!("the pose of `{name}` is the rest pose, which never changes"));
+            self.mistakes.push(mistake.at(&name.span).help("give a control a value"));
+        }
+        for (control, value) in &mend.pose {
+            if !self.controls_named(control).is_empty() {
+                let in_travel = self.logic.controls_taking(control, *value);
+                self.ok(in_travel.map_err(|mistake| mistake.at(&control.span)));
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::order::dependency_order;
 use super::{Plan, needs_face};
 use crate::build::tweaks::skin_joint;
 use crate::eval::REST;
-use crate::rig::{Logic, Pose, RuleSettings, Sheet, Sweep, Tiles};
+use crate::rig::{Logic, Pose, RuleSettings, Sheet, Sweep, Tiles, folded};
 use crate::spec::{BoneSpec, Name, Placed, PoseSpec, Side, SweepSpec, TilesSpec};
 
 /// Controls of these names, with a side, must shut the eyes unless the rig names another.
@@ -113,7 +113,7 @@ impl<'a> Plan<'a> {
     pub(super) fn plan_check(&mut self) {
         let spec = &self.spec.check;
         let sided = |logic: &Logic, name: &str| {
-            let named = |name: String| logic.controls.iter().position(|control| control.name == name);
+            let named = |name: String| logic.controls.iter().position(|control| folded(&control.name) == folded(&name));
             Side::BOTH.map(|side| named(format!("{name}{}", side.suffix())).or_else(|| named(name.into())))
         };
         self.logic.check.blink = match &spec.blink {

@@ -10,7 +10,7 @@ mod tongue;
 use glam::Vec3;
 
 use super::bench::Bench;
-use crate::anatomy::Features;
+use crate::anatomy::{Features, Root};
 use crate::diag::Result;
 use crate::rig::Role;
 use crate::spec::{Placed, Step};
@@ -86,6 +86,22 @@ pub(super) fn carry(bench: &Bench<'_>, start: &[Vec3], now: &[Vec3], turns: Vec<
     Clay { bench, start, by_bones: &[], now: now.to_vec(), turns, unit: bench.head.spacing }.carry_followers()
 }
 
+/// As [`carry`], where there is no bench.
+pub(super) fn carry_along(
+    followers: &[(usize, Root)],
+    roles: &[Role],
+    start: &[Vec3],
+    now: &mut [Vec3],
+    turns: &[Vec3],
+) {
+    for (follower, root) in followers {
+        let travel = root.travel(start[*follower], [start, now], root.read(turns));
+        // A step may move a follower itself, but a point that is stitched to another goes only where that does.
+        let is_free = roles[*follower] == Role::Follower;
+        now[*follower] = travel + if is_free { now[*follower] } else { start[*follower] };
+    }
+}
+
 /// As the step `clear_teeth` on the skin alone, with a `clearance` of its own in half-widths of the mouth.
 pub(super) fn cover_teeth(bench: &Bench<'_>, start: &[Vec3], clearance: f32) -> Vec<Vec3> {
     let mut clay = Clay { bench, start, by_bones: &[], now: start.to_vec(), turns: Vec::new(), unit: 1.0 };
@@ -121,12 +137,7 @@ impl Clay<'_> {
     }
 
     fn carry_followers(mut self) -> Vec<Vec3> {
-        for (follower, root) in &self.bench.followers {
-            let travel = root.travel(self.start[*follower], [self.start, &self.now], root.read(&self.turns));
-            // A step may move a follower itself, but a point that is stitched to another goes only where that does.
-            let is_free = self.bench.head.roles[*follower] == Role::Follower;
-            self.now[*follower] = travel + if is_free { self.now[*follower] } else { self.start[*follower] };
-        }
+        carry_along(&self.bench.followers, &self.bench.head.roles, self.start, &mut self.now, &self.turns);
         self.now
     }
 

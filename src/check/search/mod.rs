@@ -4,6 +4,7 @@
 //! singles -> pairs -> mixes (guided, then random) -> named poses and the ways between -> a take -> causes
 //! ```
 
+mod admit;
 mod causes;
 mod domain;
 mod frames;
@@ -20,6 +21,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+pub(crate) use admit::admitted;
 pub(super) use domain::Domain;
 pub(super) use reach::Reach;
 pub(super) use tally::{Searched, tally};

@@ -1,1 +1,0 @@
-//! `rigsmith fix`.

@@ -1,0 +1,109 @@
+//! `rigsmith fix`.
+
+mod account;
+mod text;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use account::Repairs;
+
+use super::load::{Loaded, compile};
+use super::{Input, Outcome, Verdict, output};
+use crate::check::{self, Case};
+use crate::diag::{Diagnostic, Result};
+use crate::graft;
+use crate::import::Take;
+use crate::rig::Rig;
+use crate::solve::{self, Repair, Repaired};
+use crate::spec::Spec;
+use text::Text;
+
+/// What [`fix`](fn@fix) looks at, besides the search.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FixOptions {
+    /// A recorded performance, as CSV, whose frames are checked and repaired too.
+    pub take: Option<PathBuf>,
+}
+
+/// A rig as it is to be written.
+struct Written {
+    bytes: Vec<u8>,
+    rig: Rig,
+    /// Each corrective that went into one of the model's own targets, and that target.
+    folded: Vec<(String, String)>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl AsRef<Rig> for Written {
+    fn as_ref(&self) -> &Rig {
+        &self.rig
+    }
+}
+
+/// Repairs what [`check`](fn@super::check) finds, and writes the result to `out`.
+///
+/// A `.toml` gets each repair as text, which is solved again at every build. A `.glb` gets targets and their logic.
+///
+/// ```no_run
+/// let repairs = rigsmith::fix(&"scans.glb".into(), "fixed.glb", &Default::default())?.value;
+/// println!("{} repairs, {} findings left", repairs.count(), repairs.after().findings().len());
+/// # Ok::<(), rigsmith::Error>(())
+/// ```
+///
+/// # Errors
+/// If the input is wrong, or `out` cannot be written or would replace an input. A fault that remains is no error here:
+/// it is in the result.
+pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result<Outcome<Repairs>> {
+    let out = out.as_ref();
+    let is_text = output::extension(out, &["glb", "toml"])? == "toml";
+    let take = options.take.as_deref().map(Take::read).transpose()?;
+    let mut loaded = input.read()?;
+    let files = [loaded.files.clone(), Vec::from_iter(options.take.clone())].concat();
+    // An output that cannot be written is told before the search, and not after it.
+    drop(output::Writer::new(&files).stage(out, &[])?);
+    let text = is_text.then(|| Text::new(input, &loaded.rig, out)).transpose()?;
+    if let Some(text) = text.as_ref().filter(|text| text.is_of_sculpts) {
+        loaded = load_text(out, &text.with(&[], &loaded.rig))?;
+    }
+
+    let (source, mut warnings) = (loaded.rig, loaded.warnings);
+    let frames = take.as_ref().map(|take| take.frames(&source.logic, &mut warnings)).transpose()?;
+    let case = Case::new(&source);
+    let before = check::run(&case, frames.as_deref());
+    let write = |repairs: &[Repair], repaired: &Rig| match &text {
+        Some(text) => {
+            let text = text.with(repairs, &source);
+            let Loaded { rig, warnings, .. } = load_text(out, &text)?;
+            Ok(Written { bytes: text.into_bytes(), rig, folded: Vec::new(), warnings })
+        }
+        None => as_glb(&case, repaired, out),
+    };
+    let Repaired { repairs, made: written, report: after } =
+        match solve::repair(&case, &before, frames.as_deref(), write)? {
+            Some(repaired) => repaired,
+            None => Repaired { repairs: Vec::new(), made: write(&[], case.rig())?, report: before.clone() },
+        };
+    let is_new = |new: &&Diagnostic| warnings.iter().all(|told| told.message() != new.message());
+    warnings.extend(written.warnings.iter().filter(is_new).cloned().collect::<Vec<_>>());
+    output::write(&[(out.to_owned(), written.bytes)], &files)?;
+    let verdict = Verdict::of(&[Input::new(out)], [Ok(after)].into_iter());
+    let value = Repairs::new(&repairs, &written.folded, &source, before, verdict);
+    Ok(Outcome { value, written: vec![out.to_owned()], warnings })
+}
+
+fn load_text(path: &Path, text: &str) -> Result<Loaded> {
+    compile(&Spec::as_file(path, text)?, None, None, None, None)
+}
+
+fn as_glb(case: &Case<'_>, repaired: &Rig, out: &Path) -> Result<Written> {
+    let (rig, folded) = solve::settle(case, repaired);
+    let (rig, mut warnings) = (graft::amended(rig, case.source)?, Vec::new());
+    Ok(Written { bytes: super::build::glb(&rig, out, &mut warnings)?, rig, folded, warnings })
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    Ok(fs::read_to_string(path)
+        .map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display())))?)
+}
