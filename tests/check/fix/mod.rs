@@ -10,10 +10,10 @@ use super::*;
 const PRESS: &str = r#"
 # The lips, pressed from below.
 [shapes.lift]
-steps = [{ move = { at = "lip_lower", lip = "lower", by = [0, 0.017, 0], reach = 0.5 } }]
+steps = [{ move = { at = "lip_lower", lip = "lower", by = [0, 0.014, 0], reach = 0.5 } }]
 
 [shapes.drop]   # and from above
-steps = [{ move = { at = "lip_upper", lip = "upper", by = [0, -0.017, 0], reach = 0.5 } }]
+steps = [{ move = { at = "lip_upper", lip = "upper", by = [0, -0.014, 0], reach = 0.5 } }]
 "#;
 
 const SQUINT: &str = "[shapes.squint]\nsteps = [{ lids = { lower = 0.15 } }]\n";
@@ -117,9 +117,11 @@ fn a_text_keeps_its_comments_and_paths_and_is_solved_again_on_another_head() {
     let other = Desk::on("cleo", &format!("{JAW}{PRESS}{BLINK}{SQUINT}{STARE}{QUICK}"));
     fs::copy("rigs/cleo.glb", other.path("cleo.glb")).unwrap();
     fs::write(other.path("fixed.toml"), other.read("rig.toml") + added).unwrap();
-    finding(&other.json("rig.toml"), "lids-cross", &["blink", "squint"]);
-    let report = other.json("fixed.toml");
-    assert!(clashes(&report).is_empty(), "{report:#}");
+    let mended = |report: &Value| {
+        let is_mended = |rule: &&str| list(&report["findings"]).iter().any(|finding| finding["rule"] == *rule);
+        ["lips-cross", "lids-cross", "blink-open"].into_iter().filter(is_mended).count()
+    };
+    assert_eq!(["rig.toml", "fixed.toml"].map(|rig| mended(&other.json(rig))), [3, 0]);
 }
 
 #[test]

@@ -112,7 +112,11 @@ fn the_scanned_shapes_lose_their_clashes_and_stay_shut() {
     let desk = Desk(TempDir::new().unwrap());
     let (paths, repairs) = fixed(&desk, "heads/ict/scanned-shapes.glb");
     let [before, after] = crossing_and_through_skin(&repairs);
+    assert_shut_and_apart(&paths);
+    assert!(20 * after <= before);
+}
 
+fn assert_shut_and_apart(paths: &[std::path::PathBuf; 2]) {
     let numbers: Vec<usize> = serde_json::from_slice(&fs::read(data("heads/ict/landmarks-68.json")).unwrap()).unwrap();
     let obj = fs::read_to_string(data("heads/ict/generic_neutral_mesh.obj")).unwrap();
     let lines: Vec<&str> = obj.lines().filter_map(|line| line.strip_prefix("v ")).collect();
@@ -143,7 +147,6 @@ fn the_scanned_shapes_lose_their_clashes_and_stay_shut() {
     });
     assert!(old[..3].iter().all(|&fault| fault > 3.0), "the faults were there");
     assert!(new[0] <= 1.0 && new[1] <= 1.0 && new[2..] == [0.0; 3]);
-    assert!(20 * after <= before);
 }
 
 #[test]
