@@ -148,8 +148,7 @@ impl<'a> Reference<'a> {
     /// The points of skin, teeth, gums and tongue that have outer skin inside them, each with how far in that is.
     fn swallowing(&self, posed: &Posed<'_>, new: &[Cut]) -> Vec<(u32, f32)> {
         let head = self.head;
-        let mut open: Vec<u32> =
-            new.iter().filter(|cut| self.is_outer[cut.through as usize]).map(|cut| cut.ends[0]).collect();
+        let mut open: Vec<u32> = new.iter().map(|cut| cut.ends[0]).collect();
         open.retain(|&point| !matches!(head.parts[point as usize], Part::Eyeball(_)));
         let (mut tried, mut depths) = (HashSet::new(), Vec::new());
         while let Some(point) = open.pop() {

@@ -47,7 +47,7 @@ fn the_strays_of_the_rocketbox_character_are_found() {
     let report = with("heads/rocketbox/Female_Adult_05.fbx", "figure.fbx").json("figure.fbx");
     let messages = messages(&report);
     println!("check: Rocketbox: {messages:#?}");
-    // Some vertices of her hair are weighted to her lids.
+    // Her lids have weight on the side of her head, and over the other brow.
     for words in ["stray-weight\": \"`Bip01 REyeBlinkBottom`", "cross-side-weight\": \"`Bip01 LEyeBlinkTop`"] {
         assert!(messages.iter().any(|message| message.contains(words)), "{words}");
     }
