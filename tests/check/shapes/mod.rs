@@ -28,6 +28,12 @@ split = "sides"
 steps = [{ move = { at = "mouth_corner", by = [0.06, 0.08, 0], reach = 0.6 } }]
 "#;
 
+/// The report on a model, without the search.
+fn audit(desk: &Desk, model: &str) -> Value {
+    fs::write(desk.path("audit.toml"), NO_SEARCH).unwrap();
+    desk.json(&format!("{model} --config audit.toml"))
+}
+
 /// The findings of the rules on this suite's page of the manual.
 fn ours(report: &Value) -> Vec<&Value> {
     let page = fs::read_to_string("docs/rules/shapes.md").unwrap();

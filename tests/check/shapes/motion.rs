@@ -30,7 +30,7 @@ fn as_foreign(desk: &Desk, clip: &str) -> Value {
         clips.retain(|own| own["name"] == clip);
         clips[0]["extras"] = Value::Null;
     });
-    desk.json("foreign.glb")
+    audit(desk, "foreign.glb")
 }
 
 #[test]
@@ -129,11 +129,11 @@ fn a_seam_whose_copies_move_apart_is_an_error() {
     let island = moved.min_by(|&a, &b| place(&model.triangles[a]).total_cmp(&place(&model.triangles[b]))).unwrap();
     model.triangles[island] = model.triangles[island].map(|vertex| model.add_vertex(&[vertex]));
     model.write(&desk, "split.glb");
-    assert_sound(&desk.json("split.glb"));
+    assert_sound(&audit(&desk, "split.glb"));
 
     model.shapes[0].1.last_mut().unwrap().z += 0.0005;
     model.write(&desk, "split.glb");
-    assert_fault(only(&desk.json("split.glb"), "seam-opens", "`smileLeft`"), "error", 0.45..0.55);
+    assert_fault(only(&audit(&desk, "split.glb"), "seam-opens", "`smileLeft`"), "error", 0.45..0.55);
 }
 
 #[test]

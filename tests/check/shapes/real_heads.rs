@@ -4,7 +4,7 @@ use super::*;
 use crate::data::data;
 
 fn report(model: &str) -> Value {
-    Desk::new("").json(data(model).to_str().unwrap())
+    audit(&Desk(TempDir::new().unwrap()), data(model).to_str().unwrap())
 }
 
 fn rules(report: &Value) -> Vec<&str> {

@@ -62,8 +62,9 @@ fn chord(stage: &Stage<'_>, trial: &Trial, end: &[Vec3], site: &str, part: &Part
         })
     };
     let worst = SHARES.into_iter().filter_map(off_arc).reduce(|a, b| if b.fault.value > a.fault.value { b } else { a });
-    // Targets alone can do no better.
-    Some(worst?.error_if(!stage.is_foreign && stage.rig.logic.flat.is_none()))
+    // Targets alone can do no better, and a character's own shapes are no more than that.
+    let is_rigged = trial.moved[0].0 < stage.rig.logic.rigged_controls();
+    Some(worst?.error_if(is_rigged && !stage.is_foreign && stage.rig.logic.flat.is_none()))
 }
 
 /// Its angle and its axis, in the model's own millimetres.

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use super::cause::{FEW, merge};
+use super::name::sign;
 use super::part::jaw_joint;
 use super::sets::LEAST_MM;
 use super::stage::{Stage, peak};
@@ -32,8 +33,13 @@ const ROOT_MM: f32 = 0.7;
 const DOUBT_MM: f32 = 1.5;
 /// A root stands for a patch of skin, which stretches. So it may fall short by this share of the way.
 const SLIP: f32 = 0.1;
-/// A piece that reaches this far above the eyes, or behind them, is hair of the scalp, which hangs beside the face.
-const SCALP_MM: [f32; 2] = [50.0, 70.0];
+/// From between the eyes. A piece is hair of the scalp, which hangs beside the face, if it goes above the first, or is
+/// above the eyes and beside or behind the second and does not come down to the front of the chin at the third.
+const SCALP_MM: f32 = 50.0;
+const TEMPLE_MM: Vec3 = Vec3::new(66.0, 0.0, -38.0);
+const CHIN_MM: Vec3 = Vec3::new(20.0, -60.0, -25.0);
+/// A piece that is all within this many half-widths of an eye's inner corner is its tear duct, which the lids close over.
+const DUCT: f32 = 0.6;
 /// A material with less alpha is a film, which nobody sees slip.
 const LEAST_ALPHA: f32 = 0.2;
 const KINDS: [&str; 3] = ["lashes", "brows", "beard"];
@@ -113,11 +119,20 @@ fn tufts(stage: &Stage<'_>) -> Vec<Tuft> {
     });
     let triangles = drawn.flat_map(|piece| &head.weld.triangles[piece.triangles.clone()]);
     let mut pieces = head.weld.islands_of(triangles.filter(|triangle| triangle.iter().all(is_follower)));
-    let is_of_scalp = |&point: &u32| {
-        let at = (rest[point as usize] - origin) / stage.mm;
-        at.y > SCALP_MM[0] || -at.z > SCALP_MM[1]
+    let places = |piece: &[u32]| piece.iter().map(|&point| rest[point as usize]).collect::<Vec<Vec3>>();
+    let is_of_scalp = |places: &[Vec3]| {
+        let any = |is: fn(Vec3) -> bool| places.iter().any(|&at| is((at - origin) / stage.mm));
+        let is_beard = any(|at| at.x.abs() < CHIN_MM.x && at.y < CHIN_MM.y && at.z > CHIN_MM.z);
+        any(|at| at.y > SCALP_MM)
+            || !is_beard && any(|at| at.y > TEMPLE_MM.y && (at.x.abs() > TEMPLE_MM.x || at.z < TEMPLE_MM.z))
     };
-    pieces.retain(|piece| piece.len() > 1 && !piece.iter().any(is_of_scalp));
+    let is_duct = |places: &[Vec3]| {
+        subject.lids.iter().enumerate().any(|(side, lids)| {
+            let corner = lids.centre - lids.axes[0] * lids.half_width * sign(side);
+            places.iter().all(|at| at.distance(corner) < DUCT * lids.half_width)
+        })
+    };
+    pieces.retain(|piece| piece.len() > 1 && !is_of_scalp(&places(piece)) && !is_duct(&places(piece)));
     let skin = (!pieces.is_empty()).then(|| Nearest::new(rest, head.skin.triangles.iter().copied())).flatten();
     let Some(skin) = skin else { return Vec::new() };
     let tuft = |points: Vec<u32>| {
@@ -125,8 +140,6 @@ fn tufts(stage: &Stage<'_>) -> Vec<Tuft> {
         let is_mostly = |is: &dyn Fn(usize) -> bool, near: &[(Anchor, f32)]| {
             2 * near.iter().filter(|(on, _)| is(on.points[0] as usize)).count() > near.len()
         };
-        // A tear duct lies in the socket, and the lids close over it.
-        let is_duct = is_mostly(&|point| subject.lids.iter().any(|lids| lids.inside[point]), &near);
         let least = near.iter().map(|near| near.1).fold(f32::MAX, f32::min);
         let most = (least + ROOT_MM * stage.mm).min(GROWS_MM * stage.mm);
         let (at, near): (Vec<u32>, Vec<_>) = points.iter().copied().zip(near).filter(|(_, near)| near.1 < most).unzip();
@@ -135,7 +148,7 @@ fn tufts(stage: &Stage<'_>) -> Vec<Tuft> {
         let kind = if is_mostly(&is_margin, &near) { 0 } else { 2 - usize::from(is_mostly(&is_high, &near)) };
         let root = |(point, (on, offset))| Root { point: point as usize, on, offset, doubts: OnceLock::new() };
         let roots: Vec<Root> = at.into_iter().zip(near).map(root).collect();
-        (!is_duct && !roots.is_empty()).then_some(Tuft { kind: KINDS[kind], points, roots })
+        (!roots.is_empty()).then_some(Tuft { kind: KINDS[kind], points, roots })
     };
     pieces.into_iter().filter_map(tuft).collect()
 }

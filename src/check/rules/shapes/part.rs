@@ -71,8 +71,8 @@ impl Part {
         self
     }
 
-    /// All of it, unless it is one surface with something soft. It is then not known where the gums end, and only the
-    /// front, away from the join, must be rigid.
+    /// All of a row of teeth, unless it is one surface with something soft. It is then not known where the gums end,
+    /// and only the crowns in front must be rigid.
     pub fn firm(self, stage: &Stage<'_>) -> Option<Self> {
         let (head, mut is_join) = (&stage.subject.head, vec![false; stage.rest().len()]);
         for corners in head.weld.triangles.iter().map(|triangle| triangle.map(|point| point as usize)) {
@@ -80,7 +80,13 @@ impl Part {
                 corners.iter().for_each(|&point| is_join[point] = true);
             }
         }
-        let mut firm = if self.points.iter().any(|&point| is_join[point]) { self.front(stage) } else { self };
+        if !self.points.iter().any(|&point| is_join[point]) {
+            return Some(self);
+        }
+        let mut firm = self.front(stage);
+        let from_bite = if head.roles[firm.points[0]] == Role::TeethUpper { 1.0 } else { -1.0 };
+        firm.points.sort_by(|&a, &b| (from_bite * stage.rest()[a].y).total_cmp(&(from_bite * stage.rest()[b].y)));
+        firm.points.truncate(firm.points.len() / 2);
         firm.points.retain(|&point| !is_join[point]);
         (firm.points.len() >= LEAST_POINTS).then_some(firm)
     }
@@ -181,8 +187,9 @@ pub(super) fn deformations(
 
 /// Where a bone and a morph both take a part the same way, the millimetres of the lesser, and those of both.
 pub(super) fn doubling(stage: &Stage<'_>, part: &Part, trial: &Trial) -> Option<(f32, f32)> {
-    /// A morph that adds less than this share of what the bone does is a corrective.
-    const LEAST_SHARE: f32 = 0.4;
+    /// A morph that adds less than this share of what the bone does is a corrective. One that was baked from the bone
+    /// adds all of it.
+    const LEAST_SHARE: f32 = 0.6;
 
     let [by_bones, by_morphs] = part.shares(stage, trial);
     let (way, length) = by_bones.normalize_and_length();
