@@ -34,10 +34,12 @@ fn audit(desk: &Desk, model: &str) -> Value {
     desk.json(&format!("{model} --config audit.toml"))
 }
 
-/// The findings of the rules on this suite's page of the manual.
+/// Whether a finding or a skip is of a rule on this suite's page of the manual.
+fn is_ours(entry: &&Value) -> bool {
+    include_str!("../../../docs/rules/shapes.md").contains(&format!("## `{}`", entry["rule"].as_str().unwrap()))
+}
+
 fn ours(report: &Value) -> Vec<&Value> {
-    let page = fs::read_to_string("docs/rules/shapes.md").unwrap();
-    let is_ours = |finding: &&Value| page.contains(&format!("## `{}`", finding["rule"].as_str().unwrap()));
     list(&report["findings"]).iter().filter(is_ours).collect()
 }
 

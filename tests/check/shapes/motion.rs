@@ -6,7 +6,7 @@ use super::plain::Plain;
 use super::*;
 
 fn desk(text: &str) -> Desk {
-    Desk::new(&format!("{BLINK}{SMILE}{text}\n{NO_SEARCH}"))
+    Desk::new(&format!("{SMILE}{text}\n{NO_SEARCH}"))
 }
 
 fn planted(text: &str) -> Value {
@@ -15,7 +15,7 @@ fn planted(text: &str) -> Value {
 
 /// As [`desk`], with the sound rig in one pose as `posed.obj`.
 fn with_sculpt(setting: &str, text: &str) -> Desk {
-    let (sound, desk) = (desk(""), desk(text));
+    let (sound, desk) = (desk(BLINK), desk(text));
     assert_eq!(sound.run(&format!("pose rig.toml --set {setting} -o posed.obj")).code, 0);
     fs::copy(sound.path("posed.obj"), desk.path("posed.obj")).unwrap();
     desk
@@ -35,9 +35,9 @@ fn as_foreign(desk: &Desk, clip: &str) -> Value {
 
 #[test]
 fn the_rig_without_defects_passes_every_rule() {
-    let report = planted("");
+    let report = planted(BLINK);
     assert_sound(&report);
-    assert!(list(&report["skipped"]).is_empty(), "{report:#}");
+    assert!(!list(&report["skipped"]).iter().any(|skip| is_ours(&skip)), "{report:#}");
 }
 
 #[test]

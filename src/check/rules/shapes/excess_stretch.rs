@@ -37,6 +37,8 @@ struct Edge {
     /// At rest, with its slack.
     length: f32,
     slack: f32,
+    /// Whether it is at a corner of the mouth, where a few edges must span the opening.
+    is_corner: bool,
 }
 
 fn audit(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
@@ -75,24 +77,30 @@ fn strain(ratio: f32) -> f32 {
 fn edges(stage: &Stage<'_>) -> Vec<Edge> {
     let (subject, rest, mouth) = (stage.subject, stage.rest(), &stage.subject.mouth);
     let corners = [1.0, -1.0].map(|end| mouth.centre + mouth.axes[0] * mouth.half_width * end);
-    let is_fold = |&point: &usize| {
-        subject.lids.iter().any(|lids| lids.distance[point] < LID * lids.half_width)
-            || corners.iter().any(|corner| corner.distance(rest[point]) < CORNER * mouth.half_width)
-    };
+    let at_corner =
+        |&point: &usize| corners.iter().any(|corner| corner.distance(rest[point]) < CORNER * mouth.half_width);
+    let on_lid = |&point: &usize| subject.lids.iter().any(|lids| lids.distance[point] < LID * lids.half_width);
     let mut is_outer = vec![false; rest.len()];
     let skin = stage.outer_skin();
     skin.iter().for_each(|&(point, _)| is_outer[point] = true);
     let ends = skin.iter().flat_map(|&(a, _)| subject.head.skin.neighbours(a).map(move |b| [a, b]));
     let edge = |ends: [usize; 2]| {
-        let slack = if ends.iter().any(is_fold) { FOLD_SLACK_MM } else { SLACK_MM } * stage.mm;
-        Edge { ends, length: rest[ends[0]].distance(rest[ends[1]]) + slack, slack }
+        let is_corner = ends.iter().any(at_corner);
+        let slack = if is_corner || ends.iter().any(on_lid) { FOLD_SLACK_MM } else { SLACK_MM } * stage.mm;
+        Edge { ends, length: rest[ends[0]].distance(rest[ends[1]]) + slack, slack, is_corner }
     };
     ends.filter(|&[a, b]| a < b && is_outer[b]).map(edge).collect()
 }
 
 fn worst(stage: &Stage<'_>, edges: &[Edge], trial: &Trial) -> Option<Hit> {
     let (points, rest) = (stage.points(trial), stage.rest());
-    let strains = edges.iter().map(|edge| (edge, strain(edge.ratio(edge.of(&points)))));
+    // A corner is halfway between the lips, so what joins it to either may grow by half their gap.
+    let lips = stage.subject.mouth.edges(&points);
+    let span = 0.5 * lips.at(0, 0.0).distance(lips.at(1, 0.0));
+    let strains = edges.iter().map(|edge| {
+        let ratio = edge.ratio(edge.of(&points));
+        (edge, strain(if edge.is_corner && ratio > 1.0 { (ratio - span / edge.length).max(1.0) } else { ratio }))
+    });
     let strained: Vec<(&Edge, f32)> = strains.filter(|&(_, strain)| strain > stage.limit).collect();
     let &(edge, value) = strained.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let [from, to] = [rest, &points].map(|points| edge.of(points).length() / stage.mm);
@@ -121,7 +129,8 @@ fn pairs(stage: &Stage<'_>, edges: &[Edge], ends: &[Trial]) -> Vec<Trial> {
         }
     }
     let mut pairs: IndexMap<[usize; 2], f32> = IndexMap::new();
-    for (edge, leaders) in edges.iter().zip(leaders) {
+    // The corners would crowd out the rest with pairs that only open the mouth.
+    for (edge, leaders) in edges.iter().zip(leaders).filter(|(edge, _)| !edge.is_corner) {
         for [(_, a), (_, b)] in leaders.into_iter().filter(|[_, second]| second.0 > 0.0) {
             let sum = strain(edge.ratio(edge.of(stage.rest()) + edge.of(&moves[a]) + edge.of(&moves[b])));
             if sum > stage.limit && !free[a].shares_a_control(&free[b]) {
