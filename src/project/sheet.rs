@@ -64,8 +64,7 @@ impl Cast<'_> {
     pub fn sheet(&self, out: impl AsRef<Path>, options: &SheetOptions) -> Result<CastOutcome> {
         let strip = |choice: &Choice, rig: &Rig| {
             let strip = choice.strip(rig, self.inputs.len())?;
-            // Only shapes can clash, and a model without any need not be searched for a face.
-            let is_judged = !options.no_marks && !rig.logic.controls.is_empty();
+            let is_judged = !options.no_marks && may_have_a_face(rig);
             Ok(if is_judged { strip.marked(|poses| badges(rig, poses)) } else { strip })
         };
         let (out, options) = (out.as_ref(), options.for_renderer());
@@ -107,6 +106,16 @@ impl Cast<'_> {
         output::write(&[(out.to_owned(), output::png(&page)?)], &takes.read)?;
         self.finish(&takes, (), vec![out.to_owned()])
     }
+}
+
+/// The search for a face takes seconds where there is none, so it is made only if a shape is named for a part of one.
+fn may_have_a_face(rig: &Rig) -> bool {
+    const WORDS: [&str; 14] = [
+        "eye", "blink", "lid", "brow", "nose", "cheek", "jaw", "mouth", "mth", "lip", "smile", "frown", "viseme", "vrc",
+    ];
+
+    let mut names = rig.logic.controls.iter().map(|control| control.name.to_lowercase());
+    rig.face.is_some() || names.any(|name| WORDS.iter().any(|word| name.contains(word)))
 }
 
 /// For each pose, a badge for each rule that it breaks, with the errors first.
