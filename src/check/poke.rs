@@ -42,8 +42,8 @@ pub(super) struct Poke {
     rest_depths: Vec<f32>,
     pub at_rest: Reading,
     roles: Vec<Role>,
-    /// For each point of a lip that a tongue may press on, the place on its edge.
-    edge_places: Vec<Option<Anchor>>,
+    /// For each point of a lip that a tongue may press on, the place on its edge, and the way to the other lip.
+    edge_places: Vec<Option<(Anchor, Vec3)>>,
     mm: f32,
 }
 
@@ -177,10 +177,21 @@ impl Poke {
         }
         let outward = (at - scene.centre).try_normalize()?;
         let normal = (b - a).cross(c - a).try_normalize().filter(|normal| normal.dot(outward) > self.facing)?;
-        let (out, exit) = scene.way_out(at)?;
-        let (value, role) = (out * normal.dot(outward) / self.mm, self.roles[exit]);
-        let edge = || self.edge_places[spot.points[0] as usize].map(|edge| edge.read(scene.skin.points));
-        if value <= least_mm || (role == Role::Tongue && edge().and_then(|edge| scene.way_out(edge)).is_some()) {
+        // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
+        let (mut winding, mut out, mut role) = (0, 0.0, Role::Skin);
+        scene.solid.cast(at, outward, |hit| {
+            winding += if hit.leaves { 1 } else { -1 };
+            if hit.leaves && hit.distance > out {
+                (out, role) = (hit.distance, self.roles[hit.triangle[0] as usize]);
+            }
+            false
+        });
+        let value = out * normal.dot(outward) / self.mm;
+        let lies_on = |(edge, across): (Anchor, Vec3)| {
+            scene.solid.cast(edge.read(scene.skin.points), across, |hit| self.roles[hit.triangle[0] as usize] == role)
+        };
+        let is_between_lips = || role == Role::Tongue && self.edge_places[spot.points[0] as usize].is_some_and(lies_on);
+        if winding <= 0 || value <= least_mm || is_between_lips() {
             return None;
         }
         let at = at + outward * out;
@@ -191,30 +202,15 @@ impl Poke {
     }
 }
 
-fn edge_places(subject: &Subject<'_>) -> Vec<Option<Anchor>> {
+fn edge_places(subject: &Subject<'_>) -> Vec<Option<(Anchor, Vec3)>> {
     let (mouth, points) = (&subject.mouth, subject.points());
     let place = |point: usize| {
         let is_on_lip = mouth.distance[point] < PRESSED_MM * subject.mm && mouth.across[point].abs() < 1.0;
-        let chain = &mouth.chains[usize::from(mouth.side[point] < 0.0)];
-        (is_on_lip && subject.head.skin.has(point)).then(|| Anchor::on_chain(chain, points, points[point]).0)
+        let half = usize::from(mouth.side[point] < 0.0);
+        let edge = || (Anchor::on_chain(&mouth.chains[half], points, points[point]).0, [Vec3::NEG_Y, Vec3::Y][half]);
+        (is_on_lip && subject.head.skin.has(point)).then(edge)
     };
     (0..points.len()).map(place).collect()
-}
-
-impl Scene<'_> {
-    /// If a place is inside the solid, how far out from the centre it ends, and a point of it there.
-    fn way_out(&self, at: Vec3) -> Option<(f32, usize)> {
-        // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
-        let (mut winding, mut last_exit) = (0, (0.0, 0));
-        self.solid.cast(at, (at - self.centre).try_normalize()?, |hit| {
-            winding += if hit.leaves { 1 } else { -1 };
-            if hit.leaves && hit.distance > last_exit.0 {
-                last_exit = (hit.distance, hit.triangle[0] as usize);
-            }
-            false
-        });
-        (winding > 0).then_some(last_exit)
-    }
 }
 
 fn middle(bounds: &[Bounds]) -> Vec3 {

@@ -51,10 +51,15 @@ pub(super) fn corners(points: &[Vec3], &[a, b, c]: &[u32; 3]) -> [Vec3A; 3] {
 }
 
 impl Bounds {
-    const EMPTY: Self = Self { low: Vec3A::MAX, high: Vec3A::MIN };
+    pub const EMPTY: Self = Self { low: Vec3A::MAX, high: Vec3A::MIN };
 
     pub fn of(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
-        Self::around(triangles.as_flattened().iter().map(|&point| Vec3A::from(points[point as usize])))
+        triangles.iter().fold(Self::EMPTY, |bounds, triangle| bounds.with(Self::of_one(corners(points, triangle))))
+    }
+
+    #[inline]
+    pub fn of_one([a, b, c]: [Vec3A; 3]) -> Self {
+        Self { low: a.min(b).min(c), high: a.max(b).max(c) }
     }
 
     pub fn around(places: impl Iterator<Item = Vec3A>) -> Self {
@@ -68,7 +73,8 @@ impl Bounds {
         least(self.low).min(least(self.high)).element_sum()
     }
 
-    fn with(self, other: Self) -> Self {
+    #[inline]
+    pub fn with(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
@@ -113,6 +119,7 @@ impl Tree {
         self.nodes[node].after = self.nodes.len();
     }
 
+    #[inline]
     fn children(&self, node: usize) -> Option<[usize; 2]> {
         (self.nodes[node].after > node + 1).then(|| [node + 1, self.nodes[node + 1].after])
     }

@@ -116,3 +116,8 @@ fn assert_clean(report: &Value) {
 fn assert_fault(finding: &Value, severity: &str, values: std::ops::Range<f64>) {
     assert!(finding["severity"] == severity && values.contains(&number(&finding["value"])), "{finding:#}");
 }
+
+fn has_rule(report: &Value, rule: &str) -> bool {
+    assert!(list(&report["skipped"]).iter().all(|skip| skip["rule"] != rule), "{report:#}");
+    list(&report["findings"]).iter().any(|finding| finding["rule"] == rule)
+}

@@ -101,3 +101,45 @@ fn a_rule_without_its_anatomy_is_skipped_and_says_why() {
     let text = desk.run("check rig.toml").stdout;
     assert!(text.contains("skipped[blink-open]: the rig has no blink") && text.contains("2 rules skipped"), "{text}");
 }
+
+#[test]
+fn skin_that_doubles_back_is_an_error_and_skin_that_only_gathers_is_none() {
+    let gather = |reach: f32| {
+        check(&format!(
+            "[shapes.gather]\nsteps = [{{ move = {{ at = \"chin\", by = [0.25, 0, 0], reach = {reach} }} }}]"
+        ))
+    };
+    assert_fault(finding(&gather(0.2), "skin-folds", &["gather"]), "error", 2.0..20.0);
+    assert!(!has_rule(&gather(1.0), "skin-folds"));
+}
+
+#[test]
+fn a_lining_that_comes_out_through_the_skin_is_an_error() {
+    let dent = |by: f32| {
+        let step =
+            format!("at = \"lip_lower\", offset = [0, -0.2, 0.02], by = [0, 0, {by}], reach = [0.3, 0.15, 0.12]");
+        check(&format!("[shapes.dent]\nsteps = [{{ move = {{ {step} }} }}]"))
+    };
+    assert_fault(finding(&dent(-0.25), "skin-through-skin", &["dent"]), "error", 0.5..12.0);
+    assert!(!has_rule(&dent(-0.03), "skin-through-skin"));
+}
+
+#[test]
+fn a_mouth_that_does_not_close_over_an_open_jaw_is_an_error() {
+    let close = |gain: f32| {
+        let shape = format!("on = {{ jawOpen = 1 }}\ngain = {gain}\nsteps = [{{ seal = {{}} }}]");
+        check(&format!("[shapes.mouthClose]\n{shape}\n[limits]\nmouthClose = {{ at_most = \"jawOpen\" }}"))
+    };
+    assert_fault(finding(&close(0.85), "lip-seal", &["jawOpen", "mouthClose"]), "error", 2.0..8.0);
+    assert!(!has_rule(&close(1.0), "lip-seal"));
+}
+
+#[test]
+fn a_tongue_between_the_lips_is_no_fault_and_one_through_the_chin_is() {
+    let out = |down: f32| {
+        check(&format!("[shapes.out]\nsteps = [{{ tongue = {{ to = \"lips\", offset = [0, {down}, 0.3] }} }}]"))
+    };
+    assert!(!has_rule(&out(0.0), "teeth-through-skin"));
+    let report = check("[shapes.out]\nsteps = [{ move = { part = \"tongue\", by = [0, -0.3, 0.5] } }]");
+    assert!(finding(&report, "teeth-through-skin", &["out"])["message"].as_str().unwrap().contains("tongue"));
+}

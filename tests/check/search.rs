@@ -92,3 +92,107 @@ fn a_built_glb_gives_the_same_report_on_any_number_of_threads() {
         assert_eq!(String::from_utf8(output.stdout).unwrap(), report);
     }
 }
+
+/// Controls `c0`, `c1` and so on, each of which takes the lower lip up by its share of `by`.
+fn shares_of_a_bite(count: usize, by: f32) -> String {
+    let share = (by / count as f32).to_string();
+    (0..count).map(|i| BITE.replace("bite", &format!("c{i}")).replace("0.05", &share)).collect()
+}
+
+/// Controls that only part the lips, among which a mix has to be found.
+fn decoys(count: usize) -> String {
+    (0..count).map(|i| BITE.replace("bite", &format!("d{i}")).replace("0.05", "-0.01")).collect()
+}
+
+#[test]
+fn a_fault_only_in_three_or_in_four_controls_is_found_among_thousands_of_mixes() {
+    for controls in [&["c0", "c1", "c2"][..], &["c0", "c1", "c2", "c3"]] {
+        let report = check(&(decoys(16) + &shares_of_a_bite(controls.len(), 0.021)));
+        let found = finding(&report, "lips-cross", controls);
+        assert!(found["pose"].as_object().unwrap().values().all(|value| value == 1.0), "{found:#}");
+        assert!(number(&found["first_seen"]["c0"]) > 0.7, "{found:#}");
+        assert!(number(&report["coverage"]["mixes"]) > 1000.0, "{}", report["coverage"]);
+    }
+}
+
+#[test]
+fn a_fault_only_between_weights_of_three_and_six_tenths_is_found() {
+    let step = |by: f32| {
+        format!("steps = [{{ move = {{ at = \"lip_lower\", lip = \"lower\", by = [0, {by}, 0], reach = 0.4 }} }}]")
+    };
+    let desk = Desk::new(&format!(
+        "[shapes.mumble]\n{}\nin_betweens = [0.3, {{ at = 0.45, {} }}, 0.6]\n",
+        step(-0.01),
+        step(0.05)
+    ));
+    let report = desk.json("rig.toml");
+    let found = finding(&report, "lips-cross", &["mumble"]);
+    assert!((0.3..0.45).contains(&number(&found["first_seen"]["mumble"])) && found["pose"]["mumble"] == 0.45);
+
+    fs::write(desk.path("outside.csv"), "mumble\n0.1\n0.2\n0.3\n0.6\n0.8\n1\n").unwrap();
+    assert_eq!(desk.json("rig.toml --take outside.csv")["take"]["faulty"], 0);
+}
+
+#[test]
+fn a_fault_only_on_the_way_between_two_poses_is_found() {
+    // Each of five is in the way only at half its travel, which no mix of four and neither pose has.
+    let step = |by: f32| {
+        format!("steps = [{{ move = {{ at = \"lip_lower\", lip = \"lower\", by = [0, {by}, 0], reach = 0.4 }} }}]")
+    };
+    let shape = |i| format!("[shapes.c{i}]\n{}\nin_betweens = [{{ at = 0.5, {} }}]\n", step(-0.001), step(0.0039));
+    let poses = "[poses]\none = { c0 = 1, c1 = 1 }\nother = { c2 = 1, c3 = 1, c4 = 1 }";
+    let report = check(&((0..5).map(shape).collect::<String>() + poses));
+    let found = finding(&report, "lips-cross", &["c0", "c1", "c2", "c3", "c4"]);
+    assert_eq!(found["between"], serde_json::json!(["one", "other"]));
+}
+
+#[test]
+fn the_frames_of_a_take_go_to_the_finding_that_explains_them_or_make_their_own() {
+    let desk = Desk::new(&(shares_of_a_bite(6, 0.02) + SNARL));
+    let rows = ["0,0,0,0,0,0,0", "1,1,1,1,1,1,0", "1,1,1,1,1,1,0", "0,0,0,0,0,0,0", "0,0,0,0,0,0.2,0.9"];
+    fs::write(desk.path("take.csv"), format!("c0,c1,c2,c3,c4,c5,Snarl\n{}\n", rows.join("\n"))).unwrap();
+    let report = desk.json("rig.toml --take take.csv");
+    assert_eq!(report["take"], serde_json::json!({ "frames": 5, "faulty": 3, "with_errors": 1 }));
+    let with_frames = |rule: &str| {
+        let mut findings = list(&report["findings"]).iter();
+        findings.find(|f| {
+            f["rule"] == rule && f["frames"] == serde_json::json!([1, 2])
+                || f["rule"] == rule && f["frames"] == serde_json::json!([4])
+        })
+    };
+    assert!(with_frames("lips-cross").is_some_and(|found| found["pose"]["snarl"].is_null()), "{report:#}");
+    assert_eq!(with_frames("teeth-through-skin").unwrap()["pose"].as_object().unwrap().len(), 1);
+}
+
+#[test]
+fn a_foreign_model_is_held_to_the_conventions_of_its_names() {
+    let shapes = r#"
+        [shapes.mouthClose]
+        on = { jawOpen = 1 }
+        steps = [{ seal = {} }, { part_lips = {} }]
+        [shapes.eyeLookUp_L]
+        steps = [{ lids = { lower = 0.6 } }]
+        [shapes.eyeLookDown_L]
+        steps = [{ lids = { upper = 0.6 } }]
+        [limits]
+        mouthClose = { at_most = "jawOpen" }
+    "#;
+    let desk = Desk::new(shapes);
+    assert_eq!(desk.run("build rig.toml --profile morphs -o built.glb").code, 0);
+    let strip = |json: &mut Value| {
+        json.as_object_mut().unwrap().remove("extras");
+        json["asset"].as_object_mut().unwrap().remove("extras");
+    };
+    desk.edit_glb("built.glb", "arkit.glb", strip);
+    desk.edit_glb("arkit.glb", "other.glb", |json| {
+        *json =
+            serde_json::from_str(&json.to_string().replace("mouthClose", "chew").replace("eyeLook", "lid")).unwrap();
+    });
+    let other = desk.json("other.glb");
+    finding(&other, "lips-cross", &["chew"]);
+    finding(&other, "lids-cross", &["lidUp_L", "lidDown_L"]);
+    for found in list(&desk.json("arkit.glb")["findings"]) {
+        let at = |name: &str| found["pose"][name].as_f64().unwrap_or(0.0);
+        assert!(at("mouthClose") <= at("jawOpen") && at("eyeLookUp_L") * at("eyeLookDown_L") == 0.0, "{found:#}");
+    }
+}

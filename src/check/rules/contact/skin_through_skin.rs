@@ -19,7 +19,7 @@ use crate::check::hide::{self, Region, facing};
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::sight::best_view;
 use crate::check::subject::Subject;
-use crate::check::tree::{Bounds, Fitted, Tree};
+use crate::check::tree::{Bounds, Fitted, Tree, corners};
 use crate::check::zone::{Patch, Zone};
 use crate::mesh::{Anchor, Nearest};
 
@@ -76,7 +76,9 @@ struct SkinThroughSkin {
 
 #[derive(Default)]
 struct Buffers {
+    /// For each triangle, then for each node.
     normals: Vec<Vec3A>,
+    boxes: Vec<Bounds>,
     bounds: Vec<Bounds>,
     normal_bounds: Vec<Bounds>,
 }
@@ -139,10 +141,12 @@ impl SkinThroughSkin {
 
     /// Each point that has come out, and how far.
     fn emerged(&self, points: &[Vec3], buffers: &mut Buffers) -> Vec<(usize, Reading)> {
-        let Buffers { normals, bounds, normal_bounds } = buffers;
+        let Buffers { normals, boxes, bounds, normal_bounds } = buffers;
         normals.clear();
         normals.extend(self.tree.triangles.iter().map(|triangle| facing(points, triangle).normalize_or_zero()));
-        self.tree.fit(points, bounds);
+        boxes.clear();
+        boxes.extend(self.tree.triangles.iter().map(|triangle| Bounds::of_one(corners(points, triangle))));
+        self.tree.fit_by(bounds, |leaf| boxes[leaf].iter().fold(Bounds::EMPTY, |all, one| all.with(*one)));
         self.tree.fit_by(normal_bounds, |leaf| Bounds::around(normals[leaf].iter().copied()));
         let is_ruled_out = |ranges: [&Range<usize>; 2]| {
             let kinds = ranges.map(|range| Some(self.kinds[range.start]).filter(|&k| k == self.kinds[range.end - 1]));
@@ -153,7 +157,7 @@ impl SkinThroughSkin {
         };
         let mut queue: Vec<(usize, usize)> = Vec::new();
         self.tree.pairs(may_cross, |a, b| {
-            if normals[a].dot(normals[b]) < 0.0 {
+            if boxes[a].meets(&boxes[b]) && normals[a].dot(normals[b]) < 0.0 {
                 queue.extend(self.out_of_each_other(points, normals, [a, b]).into_iter().flatten());
             }
         });
@@ -166,8 +170,8 @@ impl SkinThroughSkin {
             let reading = tried.insert(point).then(|| self.seen_from_behind(&[skin], at, normals[triangle].into()));
             if let Some(reading) = reading.flatten() {
                 emerged.push((point, reading));
-                let corners = |&fan: &usize| self.tree.triangles[fan].map(|corner| (corner as usize, fan));
-                queue.extend(self.fans[point].iter().flat_map(corners));
+                let of_fan = |&fan: &usize| self.tree.triangles[fan].map(|corner| (corner as usize, fan));
+                queue.extend(self.fans[point].iter().flat_map(of_fan));
             }
         }
         emerged
@@ -184,9 +188,10 @@ impl SkinThroughSkin {
             (heights.min_element() < 0.0 && heights.max_element() > 0.0)
                 .then(|| (corners[heights.max_position()] as usize, own))
         };
-        let found = [ahead(pair[0], pair[1])?, ahead(pair[1], pair[0])?];
-        let meet = || Bounds::of(points, &[*first]).meets(&Bounds::of(points, &[*second]));
-        (!first.iter().any(|corner| second.contains(corner)) && meet()).then_some(found)
+        if first.iter().any(|corner| second.contains(corner)) {
+            return None;
+        }
+        Some([ahead(pair[0], pair[1])?, ahead(pair[1], pair[0])?])
     }
 
     /// How far a place stands out from the outer skin that it faces, if its back can be seen. The first of the `screens`
