@@ -99,6 +99,8 @@ fn shares_of_a_bite(count: usize, by: f32) -> String {
     (0..count).map(|i| BITE.replace("bite", &format!("c{i}")).replace("0.05", &share)).collect()
 }
 
+const LIPS_ONLY: &str = "[check.rules]\nteeth-through-skin = 'off'\nskin-through-skin = 'off'\nskin-folds = 'off'\n";
+
 /// Controls that only part the lips, among which a mix has to be found.
 fn decoys(count: usize) -> String {
     (0..count).map(|i| BITE.replace("bite", &format!("d{i}")).replace("0.05", "-0.01")).collect()
@@ -107,7 +109,7 @@ fn decoys(count: usize) -> String {
 #[test]
 fn a_fault_only_in_three_or_in_four_controls_is_found_among_thousands_of_mixes() {
     for controls in [&["c0", "c1", "c2"][..], &["c0", "c1", "c2", "c3"]] {
-        let report = check(&(decoys(16) + &shares_of_a_bite(controls.len(), 0.021)));
+        let report = check(&(decoys(16) + &shares_of_a_bite(controls.len(), 0.021) + LIPS_ONLY));
         let found = finding(&report, "lips-cross", controls);
         assert!(found["pose"].as_object().unwrap().values().all(|value| value == 1.0), "{found:#}");
         assert!(number(&found["first_seen"]["c0"]) > 0.7, "{found:#}");
@@ -153,15 +155,12 @@ fn the_frames_of_a_take_go_to_the_finding_that_explains_them_or_make_their_own()
     fs::write(desk.path("take.csv"), format!("c0,c1,c2,c3,c4,c5,Snarl\n{}\n", rows.join("\n"))).unwrap();
     let report = desk.json("rig.toml --take take.csv");
     assert_eq!(report["take"], serde_json::json!({ "frames": 5, "faulty": 3, "with_errors": 1 }));
-    let with_frames = |rule: &str| {
+    let with_frames = |rule: &str, frames: &[usize]| {
         let mut findings = list(&report["findings"]).iter();
-        findings.find(|f| {
-            f["rule"] == rule && f["frames"] == serde_json::json!([1, 2])
-                || f["rule"] == rule && f["frames"] == serde_json::json!([4])
-        })
+        findings.find(|f| f["rule"] == rule && f["frames"] == serde_json::json!(frames))
     };
-    assert!(with_frames("lips-cross").is_some_and(|found| found["pose"]["snarl"].is_null()), "{report:#}");
-    assert_eq!(with_frames("teeth-through-skin").unwrap()["pose"].as_object().unwrap().len(), 1);
+    assert!(with_frames("lips-cross", &[1, 2]).is_some_and(|found| found["pose"]["snarl"].is_null()), "{report:#}");
+    assert_eq!(with_frames("teeth-through-skin", &[4]).unwrap()["pose"].as_object().unwrap().len(), 1);
 }
 
 #[test]

@@ -27,6 +27,14 @@ struct Candidate {
 pub(super) fn tell(search: &Search<'_>, faults: Vec<Measured>, runs: Vec<Run>, searched: &mut Searched) {
     let mut kept: Vec<Candidate> = Vec::new();
     let mut swept = search.each(&faults, |probe, fault| Candidate::new(search, probe, fault));
+    // A mix of three or more is known best by the named pose that has it, and waived with that.
+    let is_named = |one: &&Candidate| matches!(one.fault.trial.origin, Origin::Named(_)) && one.cause.len() > 2;
+    let named: Vec<_> = swept.iter().filter(is_named).map(|c| (c.cause.clone(), c.fault.trial.origin, c.waiver)).collect();
+    for candidate in swept.iter_mut().filter(|one| one.fault.trial.origin == Origin::Sweep) {
+        if let Some(&(_, origin, waiver)) = named.iter().find(|(cause, ..)| *cause == candidate.cause) {
+            (candidate.fault.trial.origin, candidate.waiver) = (origin, candidate.waiver.or(waiver));
+        }
+    }
     swept.sort_by(Candidate::order);
     for candidate in swept {
         let parts = || kept.iter().filter(|known| known.explains(&candidate, search)).map(|known| known.fault.reading);
@@ -94,7 +102,7 @@ impl Candidate {
 
     /// The simplest first, and of those the worst.
     fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let rank = |Self { cause, fault, .. }: &Self| (cause.len(), !fault.reading.shows);
+        let rank = |Self { cause, fault, .. }: &Self| (cause.len(), !fault.reading.shows, fault.trial.settings.len());
         rank(self).cmp(&rank(other)).then(other.fault.reading.value.total_cmp(&self.fault.reading.value))
     }
 
