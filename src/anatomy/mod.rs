@@ -14,6 +14,7 @@ mod opening;
 mod rim;
 mod sealed;
 mod teeth;
+mod walls;
 mod way_in;
 
 use glam::Vec3;
@@ -31,6 +32,7 @@ pub(crate) use lips::{LipSection, Lips};
 pub(crate) use opening::{Opening, Profile, STATIONS};
 pub(crate) use sealed::Seal;
 pub(crate) use teeth::sort_teeth;
+pub(crate) use walls::{Wall, thin_walls};
 
 use crate::diag::{Error, Result};
 use crate::mesh::{Nearest, Surface, Weld};

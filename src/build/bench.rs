@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::plan::Plan;
-use crate::anatomy::{Features, Head, Root, bind_followers};
+use crate::anatomy::{Features, Head, Root, Wall, bind_followers, thin_walls};
 use crate::mesh::{Anchor, smooth_normals};
 use crate::numeric::bump;
 use crate::spec::Measure;
@@ -17,13 +17,15 @@ pub(super) struct Bench<'a> {
     pub head: &'a Head,
     /// Each follower point, and the place on the skin that carries it.
     pub followers: Vec<(usize, Root)>,
+    pub walls: Vec<Wall>,
     outward: OnceLock<Vec<Vec3>>,
     mirror: OnceLock<Vec<Anchor>>,
 }
 
 impl<'a> Bench<'a> {
     pub fn new(plan: &'a Plan<'a>, head: &'a Head) -> Self {
-        Self { plan, head, followers: bind_followers(head), outward: OnceLock::new(), mirror: OnceLock::new() }
+        let (followers, walls) = (bind_followers(head), thin_walls(head));
+        Self { plan, head, followers, walls, outward: OnceLock::new(), mirror: OnceLock::new() }
     }
 
     pub fn features(&self) -> Option<&'a Features> {
@@ -39,8 +41,12 @@ impl<'a> Bench<'a> {
         }
     }
 
-    /// Gives each follower the value of the skin that carries it.
+    /// Gives each follower, and the back of each thin wall, the value of the skin that carries it.
     pub fn carry(&self, values: &mut [f32]) {
+        for Wall { point, front, bond } in &self.walls {
+            let wanted: f32 = front.parts().map(|(point, share)| values[point] * share).sum();
+            values[*point] += (wanted - values[*point]) * bond;
+        }
         for (follower, root) in &self.followers {
             values[*follower] = root.parts().map(|(point, share)| values[point] * share).sum();
         }

@@ -11,6 +11,7 @@ mod case;
 mod finding;
 mod gauge;
 mod hide;
+mod lip_contact;
 mod poke;
 mod rules;
 mod search;

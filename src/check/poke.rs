@@ -10,6 +10,7 @@ use glam::Vec3;
 use super::Mark;
 use super::body::{Body, Stance};
 use super::gauge::{Driven, Meter, Reading};
+use super::lip_contact::LipContact;
 use super::sight::best_view;
 use super::subject::Subject;
 use super::tree::{Bounds, Fitted};
@@ -23,8 +24,6 @@ const SPACING_MM: f32 = 1.5;
 const DEEP_MM: f32 = 0.1;
 /// Skin slides about this far over a tooth that is out at rest, which is no new fault.
 const SLIDE_MM: f32 = 8.0;
-/// A tongue that is between the lips lies on them, and sinks in as far along the skin as their red goes.
-const PRESSED_MM: f32 = 10.0;
 const MARK_MM: f32 = 6.0;
 
 pub(super) struct Poke {
@@ -42,8 +41,8 @@ pub(super) struct Poke {
     rest_depths: Vec<f32>,
     pub at_rest: Reading,
     roles: Vec<Role>,
-    /// For each point of a lip that a tongue may press on, the place on its edge, and the way to the other lip.
-    edge_places: Vec<Option<(Anchor, Vec3)>>,
+    /// Only teeth and tongue have lips before them.
+    lips: Option<LipContact>,
     mm: f32,
 }
 
@@ -81,7 +80,7 @@ impl Poke {
             rest_depths: vec![0.0; spots.len()],
             at_rest: Reading::default(),
             roles: subject.head.roles.clone(),
-            edge_places: edge_places(subject),
+            lips: pivot.is_none().then(|| LipContact::new(subject)),
             mm: subject.mm,
             bodies,
             pivot,
@@ -176,7 +175,17 @@ impl Poke {
             return None;
         }
         let outward = (at - scene.centre).try_normalize()?;
-        let normal = (b - a).cross(c - a).try_normalize().filter(|normal| normal.dot(outward) > self.facing)?;
+        let (normal, point) = ((b - a).cross(c - a).try_normalize()?, spot.points[0] as usize);
+        let seen = |at: Vec3, normal: Vec3, value: f32, role: Role| {
+            let view =
+                best_view(normal, 0.0, |view| [scene.skin, scene.lining].iter().any(|s| s.cast(at, view, |_| true)))?;
+            Some(Reading { value, shows: true, part: role.name(), mark: Mark { at, view, radius: MARK_MM * self.mm } })
+        };
+        if normal.dot(outward) <= self.facing {
+            let level = outward.with_y(0.0).try_normalize()?;
+            let (tip, value, role) = self.lips.as_ref()?.impaled(&scene.solid, point, at, [normal, level])?;
+            return seen(tip, level, Some(value).filter(|&value| value > least_mm)?, role);
+        }
         // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
         let (mut winding, mut out, mut role) = (0, 0.0, Role::Skin);
         scene.solid.cast(at, outward, |hit| {
@@ -187,30 +196,12 @@ impl Poke {
             false
         });
         let value = out * normal.dot(outward) / self.mm;
-        let lies_on = |(edge, across): (Anchor, Vec3)| {
-            scene.solid.cast(edge.read(scene.skin.points), across, |hit| self.roles[hit.triangle[0] as usize] == role)
-        };
-        let is_between_lips = || role == Role::Tongue && self.edge_places[spot.points[0] as usize].is_some_and(lies_on);
-        if winding <= 0 || value <= least_mm || is_between_lips() {
+        let is_lain_on = |lips: &LipContact| lips.has_tongue_between(&scene.solid, scene.skin.points, point);
+        if winding <= 0 || value <= least_mm || (role == Role::Tongue && self.lips.as_ref().is_some_and(is_lain_on)) {
             return None;
         }
-        let at = at + outward * out;
-        let view =
-            best_view(normal, 0.0, |view| [scene.skin, scene.lining].iter().any(|s| s.cast(at, view, |_| true)))?;
-        let mark = Mark { at, view, radius: MARK_MM * self.mm };
-        Some(Reading { value, shows: true, part: role.name(), mark })
+        seen(at + outward * out, normal, value, role)
     }
-}
-
-fn edge_places(subject: &Subject<'_>) -> Vec<Option<(Anchor, Vec3)>> {
-    let (mouth, points) = (&subject.mouth, subject.points());
-    let place = |point: usize| {
-        let is_on_lip = mouth.distance[point] < PRESSED_MM * subject.mm && mouth.across[point].abs() < 1.0;
-        let half = usize::from(mouth.side[point] < 0.0);
-        let edge = || (Anchor::on_chain(&mouth.chains[half], points, points[point]).0, [Vec3::NEG_Y, Vec3::Y][half]);
-        (is_on_lip && subject.head.skin.has(point)).then(edge)
-    };
-    (0..points.len()).map(place).collect()
 }
 
 fn middle(bounds: &[Bounds]) -> Vec3 {

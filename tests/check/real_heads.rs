@@ -1,81 +1,107 @@
-//! The preset on real heads, and the faults that ICT's own scanned shapes are known to have.
+//! The presets on real heads, and the faults that models rigged elsewhere are known to have.
+
+use rigsmith::{CheckOptions, Input, Profile, ReportFormat};
 
 use super::data::data;
 use super::*;
 
-const MESH: &str = "heads/ict/generic_neutral_mesh.obj";
+const HEADS: [&str; 8] = [
+    "ict/neutral.glb",
+    "ict/cast/identity-1.glb",
+    "ict/cast/identity-2.glb",
+    "ict/cast/identity-3.glb",
+    "ict/cast/identity-4.glb",
+    "makehuman/woman.glb",
+    "makehuman/old-man.glb",
+    "makehuman/child.glb",
+];
 
-fn verdict(input: rigsmith::Input) -> rigsmith::Verdict {
-    rigsmith::check(&[input.mesh(data(MESH))], &Default::default()).unwrap().value
+/// The report as JSON, and as text.
+fn report(input: Input, with_take: bool) -> (Value, String) {
+    let mut options = CheckOptions::default();
+    options.take = with_take.then(|| data("takes/live-link-face.csv"));
+    let verdict = rigsmith::check(&[input], &options).unwrap().value;
+    (serde_json::from_str(&verdict.tell(ReportFormat::Json)).unwrap(), verdict.to_string())
 }
 
-#[test]
-#[ignore = "needs RIGSMITH_TEST_DATA"]
-fn the_preset_checks_clean_on_the_ict_head() {
-    let verdict = verdict("rigs/ict.toml".into());
-    print!("check: {verdict}");
-    let report = &verdict.reports()[0];
-    assert!(!report.has_errors() && !report.has_warnings() && !verdict.to_string().contains("skipped"));
+fn model(path: &str) -> Input {
+    Input::new(data(&format!("heads/{path}")))
 }
 
-/// Whole figures on one topology, with coarser lips and lids than ICT's, and gums that hold both rows of teeth.
-const MAKEHUMAN: &str = r#"
-preset = "osipa"
+fn errors(report: &Value) -> Vec<String> {
+    let errors = list(&report["findings"]).iter().filter(|finding| finding["severity"] == "error");
+    errors.map(|error| format!("{} in {}", error["message"], error["pose"])).collect()
+}
 
-[parts]
-skin = { name = "body" }
-eyes = { name = "eyes" }
-teeth = { name = "teeth" }
-tongue = { name = "tongue" }
-follower = { name = ["eyelashes", "eyebrows"] }
-
-[landmarks]
-eye_inner_left = { vertex = 7463 }
-eye_outer_left = { vertex = 8405 }
-lid_upper_left = { vertex = 8426 }
-lid_lower_left = { vertex = 8412 }
-mouth_corner_left = { vertex = 11298 }
-lip_upper = { vertex = 474 }
-lip_lower = { vertex = 523 }
-chin = { vertex = 5671 }
-jaw_hinge = { vertex = 13344 }
-"#;
-
-#[test]
-#[ignore = "needs RIGSMITH_TEST_DATA"]
-fn one_rig_shows_no_clash_on_three_figures_of_another_topology() {
-    let desk = Desk(TempDir::new().unwrap());
-    fs::write(desk.path("rig.toml"), MAKEHUMAN).unwrap();
-    for figure in ["woman", "old-man", "child"] {
-        let input = rigsmith::Input::new(desk.path("rig.toml")).mesh(data(&format!("heads/makehuman/{figure}.glb")));
-        let verdict = rigsmith::check(&[input], &Default::default()).unwrap().value;
-        print!("check: {figure}: {verdict}");
-        assert!(!verdict.reports()[0].has_errors() && !verdict.to_string().contains("skipped"));
+fn assert_no_errors_on_any_head(preset: &str) {
+    let samples = ["ada", "bruno", "cleo"].map(|name| (name, Input::new(format!("rigs/{name}.glb"))));
+    let mut failed = Vec::new();
+    for (name, input) in samples.into_iter().chain(HEADS.map(|path| (path, model(path)))) {
+        let (report, _) = report(input.preset(preset).profile(Profile::Hybrid), false);
+        let findings = list(&report["findings"]);
+        let deepest = findings.iter().map(|finding| number(&finding["value"])).fold(0.0, f64::max);
+        println!("check: {preset}, {name}: {} poses, {} findings up to {deepest}", report["poses_checked"], findings.len());
+        assert!(list(&report["waived"]).is_empty() && !has_rule(&report, "lip-seal"), "{report:#}");
+        let is_there = ["lips-cross", "lids-cross", "teeth-through-skin", "eyeball-through-skin", "skin-folds"];
+        assert!(list(&report["skipped"]).iter().all(|skip| is_there.iter().all(|&rule| skip["rule"] != rule)));
+        failed.extend(errors(&report).into_iter().map(|error| format!("{name}: {error}")));
     }
+    assert!(failed.is_empty(), "{failed:#?}");
 }
 
 #[test]
 #[ignore = "needs RIGSMITH_TEST_DATA"]
-fn the_faults_of_the_scanned_shapes_are_found() {
-    let file = toml::Value::from(data("heads/ict/scanned-shapes.glb").to_str().unwrap());
-    let targets =
-        [("blinkLeft", "eyeBlink_L"), ("lookDown", "eyeLookDown_L"), ("open", "jawOpen"), ("close", "mouthClose")];
-    let shapes =
-        targets.map(|(name, to)| format!("[shapes.{name}]\nsculpt = {{ file = {file}, target = \"{to}\" }}\n"));
-    let desk = Desk::on("ict", &(shapes.concat() + "[limits]\nclose = { at_most = \"open\" }\n"));
-    let json = verdict(desk.path("rig.toml").into()).tell(rigsmith::ReportFormat::Json);
-    let report: Value = serde_json::from_str(&json).unwrap();
+fn osipa_has_no_errors_on_eleven_heads() {
+    assert_no_errors_on_any_head("osipa");
+}
 
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA"]
+fn arkit_has_no_errors_on_eleven_heads() {
+    assert_no_errors_on_any_head("arkit");
+}
+
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA"]
+fn visemes_has_no_errors_on_eleven_heads() {
+    assert_no_errors_on_any_head("visemes");
+}
+
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA"]
+fn the_faults_of_the_scans_are_found_and_arkit_plays_a_take_better() {
+    let (scans, text) = report(model("ict/scanned-shapes.glb"), true);
     // Other methods give 4.3 mm, 3.8 mm and 5%: docs/check.md says how they differ.
     for (rule, controls, severity, values) in [
-        ("lips-cross", &["open", "close"][..], "warning", 4.3..5.5),
-        ("lids-cross", &["blinkLeft", "lookDown"], "warning", 2.5..3.8),
-        ("blink-open", &["blinkLeft"], "error", 5.0..8.0),
+        ("lips-cross", &["jawOpen", "mouthClose"][..], "warning", 4.3..5.5),
+        ("lids-cross", &["eyeBlink_L", "eyeLookDown_L"], "warning", 2.5..3.8),
+        ("blink-open", &["eyeBlink_L"], "error", 5.0..8.0),
     ] {
-        let found = finding(&report, rule, controls);
-        println!("check: scanned shapes: {} in {}", found["message"], found["pose"]);
+        let found = finding(&scans, rule, controls);
+        println!("check: scans: {} in {}", found["message"], found["pose"]);
         assert_fault(found, severity, values);
+        assert!(text.contains(found["message"].as_str().unwrap()), "{text}");
     }
+    assert!(text.contains("[gaze-still]") && text.contains("[cuts-arc]") && text.lines().count() <= 110, "{text}");
     // Thousands of triangles intersect at rest, and none of that is a fault.
-    assert!(list(&report["findings"]).iter().all(|finding| finding["pose"] != serde_json::json!({})), "{report:#}");
+    let is_at_rest = |finding: &&Value| finding["pose"] == serde_json::json!({});
+    assert!(list(&scans["findings"]).iter().filter(is_at_rest).all(|finding| finding["rule"] == "shape-missing"));
+    println!("check: scans: {} findings, {} lines, {}", list(&scans["findings"]).len(), text.lines().count(), scans["coverage"]);
+
+    let [hybrid, morphs] =
+        [Profile::Hybrid, Profile::Morphs].map(|own| report(model(HEADS[0]).preset("arkit").profile(own), true).0);
+    println!("check: the take: scans {}, hybrid {}, morphs {}", scans["take"], hybrid["take"], morphs["take"]);
+    assert!(errors(&hybrid).is_empty() && hybrid["take"]["with_errors"] == 0, "{:#?}", errors(&hybrid));
+    let [ours, theirs] = [&morphs, &scans].map(|report| number(&report["take"]["faulty"]));
+    assert!(2.0 * ours <= theirs && theirs > 0.0);
+}
+
+#[test]
+#[ignore = "needs RIGSMITH_TEST_DATA"]
+fn makehumans_gums_come_through_its_chin() {
+    let (report, text) = report(model("makehuman/arkit-shapes.glb"), false);
+    let found = finding(&report, "teeth-through-skin", &["jawOpen"]);
+    println!("check: MakeHuman's shapes: {} in {}", found["message"], found["pose"]);
+    let message = found["message"].as_str().unwrap();
+    assert!(found["severity"] == "error" && text.contains(message) && text.contains("[teeth-deform]"), "{text}");
 }

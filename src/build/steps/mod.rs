@@ -78,6 +78,10 @@ pub(super) fn apply_posed(
             (_, None) => {}
         }
     }
+    for wall in &bench.walls {
+        let wanted = start[wall.point] + (wall.front.read(&clay.now) - wall.front.read(start));
+        clay.now[wall.point] = clay.now[wall.point] + (wanted - clay.now[wall.point]) * wall.bond;
+    }
     Ok(clay.carry_followers())
 }
 

@@ -29,7 +29,8 @@ pub(super) fn tell(search: &Search<'_>, faults: Vec<Measured>, runs: Vec<Run>, s
     let mut swept = search.each(&faults, |probe, fault| Candidate::new(search, probe, fault));
     // A mix of three or more is known best by the named pose that has it, and waived with that.
     let is_named = |one: &&Candidate| matches!(one.fault.trial.origin, Origin::Named(_)) && one.cause.len() > 2;
-    let named: Vec<_> = swept.iter().filter(is_named).map(|c| (c.cause.clone(), c.fault.trial.origin, c.waiver)).collect();
+    let named: Vec<_> =
+        swept.iter().filter(is_named).map(|c| (c.cause.clone(), c.fault.trial.origin, c.waiver)).collect();
     for candidate in swept.iter_mut().filter(|one| one.fault.trial.origin == Origin::Sweep) {
         if let Some(&(_, origin, waiver)) = named.iter().find(|(cause, ..)| *cause == candidate.cause) {
             (candidate.fault.trial.origin, candidate.waiver) = (origin, candidate.waiver.or(waiver));
