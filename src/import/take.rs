@@ -55,7 +55,7 @@ impl Take {
             return Err(error.help("a face tracker's take needs the preset `arkit`, or shapes with its names").into());
         }
         if !lost.is_empty() {
-            let message = format!("{} channels of `{}` match no control, and are left out", lost.len(), self.label);
+            let message = format!("the rig has no control for {} of the channels of `{}`", lost.len(), self.label);
             warnings.push(Diagnostic::warning(message).note(lost.join(", ")));
         }
         let frame = |row: &Vec<f32>| {

@@ -40,7 +40,11 @@ fn assert_no_errors_on_any_head(preset: &str) {
         let (report, _) = report(input.preset(preset).profile(Profile::Hybrid), false);
         let findings = list(&report["findings"]);
         let deepest = findings.iter().map(|finding| number(&finding["value"])).fold(0.0, f64::max);
-        println!("check: {preset}, {name}: {} poses, {} findings up to {deepest}", report["poses_checked"], findings.len());
+        println!(
+            "check: {preset}, {name}: {} poses, {} findings up to {deepest}",
+            report["poses_checked"],
+            findings.len()
+        );
         assert!(list(&report["waived"]).is_empty() && !has_rule(&report, "lip-seal"), "{report:#}");
         let is_there = ["lips-cross", "lids-cross", "teeth-through-skin", "eyeball-through-skin", "skin-folds"];
         assert!(list(&report["skipped"]).iter().all(|skip| is_there.iter().all(|&rule| skip["rule"] != rule)));
@@ -86,7 +90,12 @@ fn the_faults_of_the_scans_are_found_and_arkit_plays_a_take_better() {
     // Thousands of triangles intersect at rest, and none of that is a fault.
     let is_at_rest = |finding: &&Value| finding["pose"] == serde_json::json!({});
     assert!(list(&scans["findings"]).iter().filter(is_at_rest).all(|finding| finding["rule"] == "shape-missing"));
-    println!("check: scans: {} findings, {} lines, {}", list(&scans["findings"]).len(), text.lines().count(), scans["coverage"]);
+    println!(
+        "check: scans: {} findings, {} lines, {}",
+        list(&scans["findings"]).len(),
+        text.lines().count(),
+        scans["coverage"]
+    );
 
     let [hybrid, morphs] =
         [Profile::Hybrid, Profile::Morphs].map(|own| report(model(HEADS[0]).preset("arkit").profile(own), true).0);
