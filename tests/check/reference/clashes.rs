@@ -190,23 +190,17 @@ impl<'a> Reference<'a> {
 
     /// The points of skin at a new intersection whose back is seen, as in a fold that has turned itself over.
     fn inside_out(&self, posed: &Posed<'_>, new: &[Cut]) -> Vec<(u32, f32)> {
-        /// In front of all of the head.
-        const BACK_MM: f32 = 400.0;
-
         let (head, mut tried) = (self.head, HashSet::new());
         let depth = |(point, through): (u32, u32)| {
             let at = posed.points[point as usize];
             let mm = (at - posed.triangle(through).a).dot(posed.normal(through)).abs();
             let view = (mm > DEEPER_THAN_MM && tried.insert(point)).then(|| posed.view_of(at))??;
-            let around =
-                head.neighbours[point as usize].iter().map(|&other| at.lerp(posed.points[other as usize], 0.1));
-            let is_back = |near: Vec3| {
-                let hit = posed.cast(near + view * BACK_MM, -view, |_| true);
-                hit.is_some_and(|(own, _)| {
-                    head.triangles[own as usize].contains(&point) && posed.normal(own).dot(view) < 0.0
-                })
+            // The middle of a triangle, since on an outline a corner or an edge is on both a front and a back.
+            let shows_back = |&own: &u32| {
+                posed.normal(own).dot(view) < 0.0
+                    && posed.cast(posed.triangle(own).center(), view, |other| other != own).is_none()
             };
-            around.filter(|&near| is_back(near)).nth(1).map(|_| (point, mm))
+            head.fans[point as usize].iter().any(shows_back).then_some((point, mm))
         };
         let of_skin = new.iter().filter(|cut| head.parts[cut.ends[0] as usize] == Part::Skin);
         of_skin.flat_map(|cut| cut.ends.map(|end| (end, cut.through))).filter_map(depth).collect()
