@@ -9,6 +9,7 @@ use parry3d::shape::Triangle;
 
 use super::camera::{Camera, Film, NEAR_Z};
 use super::chart::pen::{INK, PAPER, stroke};
+use super::cut::Guides;
 use super::look::Look;
 use super::scene::Subject;
 use super::{cut, skeleton, tile};
@@ -104,9 +105,9 @@ impl<'a> CloseUps<'a> {
         self.draw(posed, camera(middle, level, ROOM * size, ROOM * size), shot, overlay)
     }
 
-    /// An upright section through a place on the head. `lips` is above 0 on an upper lip or lid and below 0 on a lower one.
-    pub fn section(&self, posed: &Posed, shot: Shot, lips: &[f32]) -> Option<RgbImage> {
-        self.head(shot).and_then(|_| cut::draw(&self.look, posed, shot, lips))
+    /// An upright section through a place on the head.
+    pub fn section(&self, posed: &Posed, shot: Shot, guides: Guides) -> Option<RgbImage> {
+        self.head(shot).and_then(|_| cut::draw(&self.look, posed, shot, guides))
     }
 
     /// Whether something stands between the place and its camera.

@@ -26,6 +26,7 @@ const SKIN_EDGE: [u8; 3] = [214, 186, 172];
 /// Blue and amber, which colour-blind eyes tell apart too.
 const UPPER_EDGE: [u8; 3] = [86, 180, 233];
 const LOWER_EDGE: [u8; 3] = [255, 190, 60];
+const IDEAL: [u8; 3] = [70, 240, 110];
 const TEETH: [u8; 3] = [236, 234, 224];
 const EYEBALL: [u8; 3] = [196, 210, 226];
 const TONGUE: [u8; 3] = [214, 131, 177];
@@ -40,8 +41,17 @@ const SOLIDS: [(Role, [u8; 3]); 6] = [
 /// The skin's outline still shows through a tooth that is in it.
 const SOLID_OPACITY: f32 = 0.5;
 
+/// What to draw in a section besides the parts.
+#[derive(Clone, Copy)]
+pub(crate) struct Guides<'a> {
+    /// For each vertex, above 0 on an upper lip or lid and below 0 on a lower one. It may be empty.
+    pub lips: &'a [f32],
+    /// A part, and where its vertices should be.
+    pub ideal: Option<&'a (Role, Vec<Vec3>)>,
+}
+
 /// The side that the shot is from is on the right. There is no picture of a model with no face.
-pub(super) fn draw(look: &Look, posed: &Posed, shot: Shot, lips: &[f32]) -> Option<RgbImage> {
+pub(super) fn draw(look: &Look, posed: &Posed, shot: Shot, Guides { lips, ideal }: Guides) -> Option<RgbImage> {
     let face = look.rig.face.as_ref()?;
     let (roles, mm) = (face.parts.roles(), face.eye_spacing() / AVERAGE_EYE_SPACING_MM);
     let pixels = FILM.width as f32 / (3.5 * shot.radius).min(WIDTHS_MM[1] * mm).max(WIDTHS_MM[0] * mm);
@@ -49,12 +59,13 @@ pub(super) fn draw(look: &Look, posed: &Posed, shot: Shot, lips: &[f32]) -> Opti
     let normal = Vec3::Y.cross(ahead);
     let plane =
         Planes { origin: shot.at, normal, spacing: 1.0, count: 1, axes: [ahead * pixels, Vec3::NEG_Y * pixels] };
-    let outline = |is_wanted: &dyn Fn(usize) -> bool| -> Vec<Segment> {
+    let outline_of = |positions: &[Vec3], is_wanted: &dyn Fn(usize) -> bool| -> Vec<Segment> {
         let is_of = |corners: &&[u32; 3]| corners.iter().filter(|&&vertex| is_wanted(vertex as usize)).count() > 1;
         let triangles: Vec<[u32; 3]> = look.casters.iter().filter(is_of).copied().collect();
-        let segments = plane.cut(&posed.positions, &triangles).concat().into_iter();
+        let segments = plane.cut(positions, &triangles).concat().into_iter();
         segments.map(|ends| ends.map(|end| end + FILM.size() / 2.0)).filter(|[a, b]| (*a + *b).is_finite()).collect()
     };
+    let outline = |is_wanted: &dyn Fn(usize) -> bool| outline_of(&posed.positions, is_wanted);
 
     let mut image = RgbImage::from_pixel(FILM.width, FILM.height, Rgb(GROUND));
     let skin = outline(&|vertex| roles[vertex] == Role::Skin);
@@ -77,6 +88,9 @@ pub(super) fn draw(look: &Look, posed: &Posed, shot: Shot, lips: &[f32]) -> Opti
     line(&mut image, &skin, 1.6, SKIN_EDGE);
     for (sign, ink) in [(1.0, UPPER_EDGE), (-1.0, LOWER_EDGE)] {
         line(&mut image, &outline(&|vertex| lips.get(vertex).is_some_and(|side| side * sign > 0.0)), 2.2, ink);
+    }
+    if let Some((role, positions)) = ideal {
+        line(&mut image, &outline_of(positions, &|vertex| roles[vertex] == *role), 2.2, IDEAL);
     }
 
     ring(&mut image, FILM.size() / 2.0, shot.radius * pixels);

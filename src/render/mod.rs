@@ -43,6 +43,7 @@ use camera::Film;
 pub(crate) use chart::{Chart, Findings, Mark};
 pub(crate) use closeup::{CloseUps, Overlay, Shot};
 pub(crate) use comparison::{Contrast, comparison};
+pub(crate) use cut::Guides;
 use look::Look;
 pub(crate) use page::Badge;
 use scene::Subject;

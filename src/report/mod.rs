@@ -2,6 +2,7 @@
 
 mod baseline;
 mod html;
+mod ideal;
 mod json;
 mod junit;
 pub(crate) mod manual;

@@ -7,12 +7,12 @@ use image::RgbImage;
 use image::codecs::jpeg::JpegEncoder;
 use rayon::prelude::*;
 
-use super::order;
 use super::words::CONTACTS;
+use super::{ideal, order};
 use crate::check::{Case, Finding, Subject};
 use crate::diag::{Error, Result};
 use crate::eval::Posed;
-use crate::render::{CloseUps, Overlay, Shot};
+use crate::render::{CloseUps, Guides, Overlay, Shot};
 use crate::rig::{Rig, Role};
 
 /// On one page, of all its inputs. With up to three pictures each, that is about 3 MB.
@@ -94,7 +94,10 @@ impl Artist<'_> {
             let joint = rig.bones.iter().position(|bone| bone.name == finding.site).filter(|_| !is_contact);
             let weights = joint.map(|joint| Vec::from_iter(rig.influences.iter().map(|own| own.weight_of(joint))));
             let overlay = Overlay { heat: weights.as_deref(), joint, ..ringed };
-            let caption = joint.map_or("At rest".into(), |_| format!("The joint {}, and its weights", finding.site));
+            let caption = joint.map_or(
+                if finding.pose.is_empty() { "At rest" } else { "In the pose, which moves nothing" }.into(),
+                |_| format!("The joint {}, and its weights", finding.site),
+            );
             pictures.push((caption, camera.near(posed, shot, overlay)));
             pictures.push(("Where it is".into(), camera.far(posed, shot, overlay)));
         } else {
@@ -105,10 +108,19 @@ impl Artist<'_> {
                 pictures.insert(1, ("The darker, the more stretched".into(), camera.near(posed, shot, overlay)));
             }
         }
-        if pictures.len() < 3 && (is_contact || camera.is_hidden(posed, shot)) {
-            let section =
-                self.subject.as_ref().and_then(|subject| camera.section(posed, shot, &lips(subject, at_rest)));
-            pictures.splice(1..1, section.map(|image| ("Cut open at the ring, seen from the side".into(), image)));
+        let ideal = ideal::part(rig, finding, [&camera.rest.positions, &posed.positions]);
+        let is_cut = pictures.len() < 3 && (is_contact || ideal.is_some() || camera.is_hidden(posed, shot));
+        if let Some(subject) = self.subject.as_ref().filter(|_| is_cut) {
+            let (caption, view) = match ideal {
+                // The jaw turns in this plane.
+                Some(_) => ("Cut open at the ring. The green outline is where it should be", Vec3::Z),
+                None => ("Cut open at the ring, seen from the side", shot.view),
+            };
+            let guides = Guides { lips: &lips(subject, at_rest), ideal: ideal.as_ref() };
+            pictures.splice(
+                1..1,
+                camera.section(posed, Shot { view, ..shot }, guides).map(|image| (caption.into(), image)),
+            );
         }
         pictures.into_iter().map(|(caption, image)| Ok(Picture { caption, jpeg: jpeg(&image)? })).collect()
     }

@@ -4,6 +4,8 @@ mod contact;
 mod shapes;
 mod skin;
 
+pub(crate) use shapes::rigid::Rigid;
+
 use super::audit::{Audit, Fault};
 use super::gauge::Gauge;
 use super::subject::Subject;

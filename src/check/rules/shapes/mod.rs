@@ -15,7 +15,7 @@ mod jaw_twice;
 mod name;
 mod part;
 mod pop;
-mod rigid;
+pub(super) mod rigid;
 mod seam_opens;
 mod sets;
 mod shape_duplicate;

@@ -7,7 +7,7 @@ use nalgebra::Matrix4;
 
 /// A turn about `centre`, and then a shift.
 #[derive(Clone, Copy)]
-pub(super) struct Rigid {
+pub(crate) struct Rigid {
     pub centre: Vec3,
     pub turn: Quat,
     pub shift: Vec3,
