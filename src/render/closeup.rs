@@ -27,6 +27,8 @@ const LEAST_OF_HEAD: f32 = 0.32;
 const LEAST_OF_BODY: f32 = 0.25;
 /// The width of a head, in eye spacings.
 const HEAD: f32 = 2.5;
+/// The bones to more children than a hand has would hide the weights, as those of a head with face joints do.
+const MOST_CHILDREN: usize = 5;
 /// No skin, gum or heat map has this colour.
 const RING_INK: [u8; 3] = [0, 235, 255];
 
@@ -153,7 +155,9 @@ impl<'a> CloseUps<'a> {
             let (rig, mut lines) = (self.look.rig, Vec::new());
             let at = |bone: usize| pixel(skeleton::place(rig, posed, bone));
             let children = (0..rig.bones.len()).filter(|&bone| rig.bones[bone].parent == Some(joint));
-            lines.extend(children.chain(rig.bones[joint].parent).map(|other| ([at(joint), at(other)], 1.5)));
+            let shown = if children.clone().count() > MOST_CHILDREN { 0 } else { MOST_CHILDREN };
+            lines
+                .extend(children.take(shown).chain(rig.bones[joint].parent).map(|other| ([at(joint), at(other)], 1.5)));
             lines.push(([at(joint); 2], 8.0));
             for (ends, width) in lines.into_iter().filter(|([a, b], _)| (*a + *b).is_finite()) {
                 stroke(&mut image, ends, width + 2.5, PAPER, 1.0);

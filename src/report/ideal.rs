@@ -4,16 +4,29 @@ use glam::Vec3;
 
 use crate::check::{Finding, Rigid};
 use crate::eval::{Inputs, Posed};
-use crate::rig::{Rig, Role};
+use crate::render::Shot;
+use crate::rig::{AVERAGE_EYE_SPACING_MM, Rig, Role};
 
 const PARTS: [Role; 4] = [Role::TeethUpper, Role::TeethLower, Role::EyeLeft, Role::EyeRight];
 
-/// The part that a finding is about, and every vertex as that part's proper motion would move it.
-pub(super) fn part(rig: &Rig, finding: &Finding, [rest, posed]: [&[Vec3]; 2]) -> Option<(Role, Vec<Vec3>)> {
-    if !["cuts-arc", "teeth-deform", "eyeball-deforms"].contains(&finding.rule) {
+/// Wide enough for a tooth and its neighbours.
+const RADIUS_MM: f32 = 9.0;
+/// A plane through an outermost vertex would only graze the part, so it goes this far towards the middle.
+const INWARD_MM: f32 = 2.0;
+
+pub(super) struct Ideal {
+    /// The part that a finding is about, and every vertex as that part's proper motion would move it.
+    pub part: (Role, Vec<Vec3>),
+    /// Where the part is furthest from that, in the plane that the jaw turns in.
+    pub shot: Shot,
+}
+
+pub(super) fn part(rig: &Rig, finding: &Finding, [rest, posed]: [&[Vec3]; 2]) -> Option<Ideal> {
+    if !["cuts-arc", "teeth-deform", "eyeball-deforms"].contains(&finding.rule) || rest == posed {
         return None;
     }
-    let (roles, at) = (rig.face.as_ref()?.parts.roles(), finding.mark?.at);
+    let face = rig.face.as_ref()?;
+    let (roles, at) = (face.parts.roles(), finding.mark?.at);
     let solid = (0..roles.len()).filter(|&vertex| PARTS.contains(&roles[vertex]));
     let role = roles[solid.clone().min_by(|&a, &b| posed[a].distance(at).total_cmp(&posed[b].distance(at)))?];
     let vertices: Vec<usize> = solid.filter(|&vertex| roles[vertex] == role).collect();
@@ -24,5 +37,11 @@ pub(super) fn part(rig: &Rig, finding: &Finding, [rest, posed]: [&[Vec3]; 2]) ->
         let whole = Some(Rigid::fit(&vertices, rest, &end.positions)).filter(|whole| whole.degrees() > 0.0)?;
         motion = whole.part_way(motion.degrees() / whole.degrees());
     }
-    Some((role, rest.iter().map(|&at| motion.apply(at)).collect()))
+    let wanted: Vec<Vec3> = rest.iter().map(|&at| motion.apply(at)).collect();
+    let off = |vertex: usize| posed[vertex].distance(wanted[vertex]);
+    let worst = vertices.iter().copied().max_by(|&a, &b| off(a).total_cmp(&off(b)))?;
+    let mm = face.eye_spacing() / AVERAGE_EYE_SPACING_MM;
+    let middle = vertices.iter().map(|&vertex| posed[vertex].x).sum::<f32>() / vertices.len() as f32;
+    let at = posed[worst] + Vec3::X * (middle - posed[worst].x).clamp(-INWARD_MM * mm, INWARD_MM * mm);
+    Some(Ideal { part: (role, wanted), shot: Shot { at, view: Vec3::Z, radius: RADIUS_MM * mm } })
 }

@@ -89,10 +89,12 @@ impl Artist<'_> {
         let plain = Overlay { is_bare: is_contact, ..Overlay::default() };
         let (ringed, at_rest) = (Overlay { has_ring: true, ..plain }, self.at_rest(posed, shot.at));
 
+        let joint = rig.bones.iter().position(|bone| bone.name == finding.site).filter(|_| !is_contact);
         let mut pictures: Vec<(String, RgbImage)> = Vec::new();
         if posed.positions == camera.rest.positions {
-            let joint = rig.bones.iter().position(|bone| bone.name == finding.site).filter(|_| !is_contact);
-            let weights = joint.map(|joint| Vec::from_iter(rig.influences.iter().map(|own| own.weight_of(joint))));
+            // By their roots, so that a stray few percent can be seen.
+            let weights = joint
+                .map(|joint| Vec::from_iter(rig.influences.iter().map(|own| own.weight_of(joint).max(0.0).sqrt())));
             let overlay = Overlay { heat: weights.as_deref(), joint, ..ringed };
             let caption = joint.map_or(
                 if finding.pose.is_empty() { "At rest" } else { "In the pose, which moves nothing" }.into(),
@@ -109,18 +111,15 @@ impl Artist<'_> {
             }
         }
         let ideal = ideal::part(rig, finding, [&camera.rest.positions, &posed.positions]);
-        let is_cut = pictures.len() < 3 && (is_contact || ideal.is_some() || camera.is_hidden(posed, shot));
+        let is_hidden = || joint.is_none() && camera.is_hidden(posed, shot);
+        let is_cut = pictures.len() < 3 && (is_contact || ideal.is_some() || is_hidden());
         if let Some(subject) = self.subject.as_ref().filter(|_| is_cut) {
-            let (caption, view) = match ideal {
-                // The jaw turns in this plane.
-                Some(_) => ("Cut open at the ring. The green outline is where it should be", Vec3::Z),
-                None => ("Cut open at the ring, seen from the side", shot.view),
+            let (caption, shot) = match &ideal {
+                Some(ideal) => ("Cut open where it is worst. Green is where it should be", ideal.shot),
+                None => ("Cut open at the ring, seen from the side", shot),
             };
-            let guides = Guides { lips: &lips(subject, at_rest), ideal: ideal.as_ref() };
-            pictures.splice(
-                1..1,
-                camera.section(posed, Shot { view, ..shot }, guides).map(|image| (caption.into(), image)),
-            );
+            let guides = Guides { lips: &lips(subject, at_rest), ideal: ideal.as_ref().map(|ideal| &ideal.part) };
+            pictures.splice(1..1, camera.section(posed, shot, guides).map(|image| (caption.into(), image)));
         }
         pictures.into_iter().map(|(caption, image)| Ok(Picture { caption, jpeg: jpeg(&image)? })).collect()
     }
