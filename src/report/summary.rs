@@ -4,6 +4,8 @@ use super::text::{Named, WIDTH, headline, wrapped};
 use super::words::{self, count};
 use crate::rig::unsided;
 
+/// More lines than this of one rule and severity are a wall that hides the next.
+const MOST_BRIEF: usize = 6;
 const ALSO: &str = "   = also: ";
 /// What the end of a line needs for "; and 1234 more".
 const ROOM_FOR_MORE: usize = 15;
@@ -18,7 +20,9 @@ pub(super) fn lines(groups: &[Vec<Named>], room: usize) -> Vec<String> {
     // Each takes one more line in turn, for as long as any has a use for one.
     loop {
         let before = room;
-        for block in blocks.iter_mut().filter(|block| block.shown < block.head.len() + block.others.len()) {
+        for block in
+            blocks.iter_mut().filter(|block| block.shown < block.head.len() + block.others.len().min(MOST_BRIEF))
+        {
             block.shown += room.min(1);
             room = room.saturating_sub(1);
         }

@@ -60,8 +60,7 @@ impl WaiverSpec {
             item.text()
         });
         let (with, site) = (table.names("with"), table.read("site", Item::text).map(String::from));
-        // Nobody can take a waiver out of a built-in preset, and not every head needs it.
-        let optional = table.read("optional", Item::flag).unwrap_or(item.span().source.is_built_in());
+        let optional = table.read("optional", Item::flag).unwrap_or(false);
         Some(Self { rule: rule?, with, site, why: why?.into(), optional })
     }
 

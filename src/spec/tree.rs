@@ -94,21 +94,16 @@ impl Node {
         }
     }
 
-    /// Lays `top` over this: tables merge key by key, lists of `then` steps add up, the waivers of a built-in preset
-    /// stay beside a rig's own, and anything else is replaced.
+    /// Lays `top` over this: tables merge key by key, lists of `then` steps add up, and anything else is replaced.
     pub fn cover_with(&mut self, top: Self) {
         self.takes_away = top.is_false();
         match (&mut self.value, top.value) {
             (Value::Table(below), Value::Table(above)) => {
                 for (key, mut node) in above {
-                    match (key.as_str(), below.get(&key).map(|old| &old.value), &mut node.value) {
-                        ("then", Some(Value::List(earlier)), Value::List(later)) => {
-                            later.splice(0..0, earlier.iter().cloned());
-                        }
-                        ("allow", Some(Value::List(earlier)), Value::List(later)) if !later.is_empty() => {
-                            later.extend(earlier.iter().filter(|waiver| waiver.span.source.is_built_in()).cloned());
-                        }
-                        _ => {}
+                    if let ("then", Some(Value::List(earlier)), Value::List(later)) =
+                        (key.as_str(), below.get(&key).map(|old| &old.value), &mut node.value)
+                    {
+                        later.splice(0..0, earlier.iter().cloned());
                     }
                     match below.get_mut(&key) {
                         Some(old) => old.cover_with(node),

@@ -3,20 +3,20 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::settings::rule_names;
+use super::settings::{NIP, rule_names};
 use super::*;
 
-const RULES: [&str; 3] = ["lips-cross", "teeth-through-skin", "blink-open"];
-
-/// An error, a warning, a rule that is skipped for want of a blink, and many that are off.
-fn faulty(more: &str) -> Desk {
-    Desk::with_rules(&RULES, &format!("{BITE}{SNARL}{more}"))
-}
+/// One that finds, one that is skipped for want of a blink, and one that passes. All the others are off.
+const RULES: [&str; 3] = ["lips-cross", "blink-open", "shape-empty"];
 
 #[test]
 fn the_text_fits_two_screens_however_many_findings_there_are() {
     let bite = |n: usize| BITE.replace("shapes.bite", &format!("shapes.bite_with_a_name_that_is_long_{n}"));
-    let desk = faulty(&(0..5).map(bite).collect::<String>());
+    let bites: String = (0..5).map(bite).collect();
+    let desk = Desk::with_rules(
+        &["lips-cross", "blink-open", "shape-duplicate"],
+        &format!("{bites}[check.rules]\nshape-duplicate = 'error'"),
+    );
     assert_eq!(desk.run("build rig.toml -o head0.glb").code, 0);
     let mut line = "check head0.glb".to_owned();
     for copy in 1..4 {
@@ -88,7 +88,7 @@ fn junit_has_a_case_for_each_rule_and_input_and_fails_where_the_command_does() {
         "{xml}"
     );
     assert!(["blink-open", "lids-cross"].iter().all(|rule| case(&xml, rule).contains("<skipped message=")), "{xml}");
-    assert!(!case(&xml, "teeth-through-skin").contains("<skipped") && xml.contains("<error message=\"cannot read"));
+    assert!(!case(&xml, "shape-empty").contains("<skipped") && xml.contains("<error message=\"cannot read"));
     let strict = desk.run("check rig.toml --format junit --strict").stdout;
     assert!(case(&strict, "lips-cross").contains("<failure message=\"the lips sink"), "{strict}");
 }
@@ -110,7 +110,7 @@ fn location(result: &Value) -> (&str, usize) {
 
 #[test]
 fn sarif_points_at_the_line_of_the_shape_from_the_top_of_the_repository() {
-    let desk = Desk::with_rules(&RULES, &format!("{SNARL}[controls]\ngrr = {{ slider = 'snarl', split = 'sides' }}\n"));
+    let desk = Desk::with_rules(&RULES, &format!("{NIP}[controls]\ngrr = {{ slider = 'nip' }}\n"));
     desk.put("house style.toml", &format!("# The studio's own.\n{BITE}"));
     desk.change("rig.toml", "'quiet.toml'", "'quiet.toml', 'house style.toml'");
     desk.put(".git/HEAD", "");
@@ -119,16 +119,16 @@ fn sarif_points_at_the_line_of_the_shape_from_the_top_of_the_repository() {
     let run = desk::Run { code: 1, stdout: String::from_utf8(output.stdout).unwrap(), stderr: String::new() };
     let bite = &results(&run, "lips-cross", "pose: bite=1,")[0];
     assert_eq!((location(bite), &bite["level"]), (("house%20style.toml", 3), &json!("warning")));
-    let snarl = &results(&run, "teeth-through-skin", "grr")[0];
-    assert_eq!(location(snarl), ("rig.toml", desk.line("rig.toml", "[shapes.snarl]")));
-    let control = &snarl["relatedLocations"][0]["physicalLocation"]["region"]["startLine"];
+    let nip = &results(&run, "lips-cross", "pose: grr=1,")[0];
+    assert_eq!(location(nip), ("rig.toml", desk.line("rig.toml", "[shapes.nip]")));
+    let control = &nip["relatedLocations"][0]["physicalLocation"]["region"]["startLine"];
     assert_eq!(control, desk.line("rig.toml", "grr = "));
 
     // A fingerprint is the same when the lines move, the fault changes a little, and the check runs elsewhere.
     desk.put("house style.toml", &format!("\n\n\n{BITE}gain = 1.1"));
     let moved = &results(&desk.run("check rig.toml --format sarif"), "lips-cross", "pose: bite=1,")[0];
     assert_eq!((location(moved).1, &moved["partialFingerprints"]), (5, &bite["partialFingerprints"]));
-    assert_ne!(snarl["partialFingerprints"], bite["partialFingerprints"]);
+    assert_ne!(nip["partialFingerprints"], bite["partialFingerprints"]);
 }
 
 #[test]
@@ -140,17 +140,21 @@ fn sarif_points_at_the_preset_line_for_what_is_built_in_and_at_a_model_itself() 
     let found = results(&desk.run("check rig.toml --format sarif"), "lids-cross", "");
     assert!(!found.is_empty() && found.iter().all(|result| location(result) == ("rig.toml", 2)), "{found:#?}");
 
+    desk.put("mask.toml", "preset = 'quiet.toml'\ncheck.rules.blink-open = 'error'");
     fs::copy("tests/frozen/mask.glb", desk.path("mask.glb")).unwrap();
-    assert_eq!(location(&results(&desk.run("check mask.glb --format sarif"), "blink-open", "")[0]), ("mask.glb", 1));
+    assert_eq!(
+        location(&results(&desk.run("check mask.glb --format sarif --config mask.toml"), "blink-open", "")[0]),
+        ("mask.glb", 1)
+    );
 }
 
 #[test]
 fn sarif_marks_what_is_waived_known_and_stale() {
     let allow =
-        "{ rule = 'teeth-through-skin', why = 'fangs' },\n{ rule = 'lips-cross', site = 'nowhere', why = 'old' }";
-    let desk = faulty(&format!("[check]\nallow = [{allow}]"));
+        "{ rule = 'lips-cross', with = 'nip', why = 'fangs' },\n{ rule = 'lips-cross', site = 'nowhere', why = 'old' }";
+    let desk = Desk::with_rules(&RULES, &format!("{BITE}{NIP}[check]\nallow = [{allow}]"));
     let run = desk.run("check rig.toml --format sarif --baseline known.json --update-baseline");
-    assert_eq!(results(&run, "teeth-through-skin", "")[0]["suppressions"][0]["justification"], "fangs");
+    assert_eq!(results(&run, "lips-cross", "nip")[0]["suppressions"][0]["justification"], "fangs");
     assert_eq!(results(&run, "lips-cross", "bite")[0]["baselineState"], "unchanged");
     assert_eq!(location(&results(&run, "stale-waiver", "")[0]), ("rig.toml", desk.line("rig.toml", "'old'")));
 }

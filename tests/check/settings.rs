@@ -5,7 +5,7 @@ use serde_json::json;
 use super::*;
 
 /// A second way for the lips to cross, which needs no other control.
-const NIP: &str = r#"
+pub(super) const NIP: &str = r#"
 [shapes.nip]
 steps = [{ move = { at = "lip_upper", lip = "upper", by = [0, -0.05, 0], reach = 0.4 } }]
 "#;
@@ -185,14 +185,17 @@ fn a_shared_waiver_is_stale_only_if_no_head_of_the_cast_needs_it() {
 }
 
 #[test]
-fn the_waivers_of_a_built_in_preset_stay_beside_a_rigs_own() {
-    let desk = Desk::new("[check]\nallow = [{ rule = 'lips-cross', site = 'left', why = 'own' }]");
-    desk.expect("build rig.toml --preset arkit -o built.glb", 0, &[]);
-    desk.edit_glb("built.glb", "copy.glb", |json| {
-        let allow = list(&json["extras"]["rigsmith"]["logic"]["check"]["allow"]);
-        assert_eq!(allow[0], json!({ "rule": "lips-cross", "with": [], "site": "left", "why": "own" }));
-        assert!(allow.len() > 1 && allow[1..].iter().all(|waiver| waiver["optional"] == true), "{allow:?}");
-    });
+fn a_waiver_may_be_for_one_site_and_an_optional_one_may_name_what_a_head_lacks() {
+    let desk = Desk::with_rules(&["blink-open"], &format!("{BLINK}gain = 0.7\n"));
+    let own = "{ rule = 'blink-open', site = 'left', why = 'a glass eye' }";
+    let shared = "{ rule = 'blink-open', with = 'wink', why = 'sly', optional = true }";
+    desk.put("rig.toml", &format!("{}[check]\nallow = [{shared}, {own}]", desk.get("rig.toml")));
+    desk.expect("build rig.toml -o built.glb", 0, &[]);
+    let report = desk.json("built.glb");
+    for (key, site) in [("waived", "left"), ("findings", "right")] {
+        assert!(report[key][0]["site"] == site && list(&report[key]).iter().all(|f| f["site"] == site), "{report:#}");
+    }
+    assert_eq!(report["stale"], json!([]));
 }
 
 #[test]
