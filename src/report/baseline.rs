@@ -141,7 +141,10 @@ pub(crate) fn sift(entries: &[Entry], report: &mut Report) -> Sifted {
             old.rule == key.rule && old.site == key.site && is_part && !found.contains(old)
         };
         let alike: Vec<usize> = (0..keys.len()).filter(|&i| keys[i] == key || has_grown(&keys[i])).collect();
-        alike.iter().for_each(|&index| is_met[index] = true);
+        // One that now needs fewer has not been fixed, although the search tells only the simpler cause.
+        let is_hidden =
+            |old: &Key| old.rule == key.rule && old.site == key.site && key.controls.is_subset(&old.controls);
+        (0..keys.len()).filter(|i| alike.contains(i) || is_hidden(&keys[*i])).for_each(|index| is_met[index] = true);
         let is_same = |&&i: &&usize| keys[i] == key && entries[i].covers(&now, unit) && now.covers(&entries[i], unit);
         updated.push(alike.iter().find(is_same).map_or(&now, |&index| &entries[index]).clone());
         if alike.iter().any(|&index| entries[index].covers(&now, unit)) {

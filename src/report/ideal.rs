@@ -11,7 +11,8 @@ const PARTS: [Role; 4] = [Role::TeethUpper, Role::TeethLower, Role::EyeLeft, Rol
 
 /// Wide enough for a tooth and its neighbours.
 const RADIUS_MM: f32 = 9.0;
-/// A plane through an outermost vertex would only graze the part, so it goes this far towards the middle.
+/// A plane through an outermost vertex would only graze the part, and one through the middle would pass between the
+/// incisors. It keeps this far from both.
 const INWARD_MM: f32 = 2.0;
 
 pub(super) struct Ideal {
@@ -42,6 +43,7 @@ pub(super) fn part(rig: &Rig, finding: &Finding, [rest, posed]: [&[Vec3]; 2]) ->
     let worst = vertices.iter().copied().max_by(|&a, &b| off(a).total_cmp(&off(b)))?;
     let mm = face.eye_spacing() / AVERAGE_EYE_SPACING_MM;
     let middle = vertices.iter().map(|&vertex| posed[vertex].x).sum::<f32>() / vertices.len() as f32;
-    let at = posed[worst] + Vec3::X * (middle - posed[worst].x).clamp(-INWARD_MM * mm, INWARD_MM * mm);
+    let (aside, inward) = (posed[worst].x - middle, INWARD_MM * mm);
+    let at = posed[worst].with_x(middle + (aside.abs() - inward).max(inward).copysign(aside));
     Some(Ideal { part: (role, wanted), shot: Shot { at, view: Vec3::Z, radius: RADIUS_MM * mm } })
 }

@@ -28,13 +28,12 @@ pub(super) fn gist(rule: &str) -> String {
 
 /// Every rule with its limit and its gist, a line each.
 pub(crate) fn table() -> String {
-    let limit = |limit: f32, unit: &str| words::amount(limit, unit);
     let names = check::rules().map(|rule| rule.name.len()).max().unwrap_or(0);
-    let limits = check::rules().map(|rule| limit(rule.limit, rule.unit).len()).max().unwrap_or(0);
+    let limits = check::rules().map(|rule| words::amount(rule.limit, rule.unit).len()).max().unwrap_or(0);
     let row = |name: &str, limit: &str, gist: &str| {
         super::summary::clipped(&format!("{name:names$}  {limit:limits$}  {gist}"), super::text::WIDTH) + "\n"
     };
     let rows: String =
-        check::rules().map(|rule| row(rule.name, &limit(rule.limit, rule.unit), &gist(rule.name))).collect();
+        check::rules().map(|rule| row(rule.name, &words::amount(rule.limit, rule.unit), &gist(rule.name))).collect();
     format!("{}{rows}\n`rigsmith explain RULE` says more of each.\n", row("Rule", "Limit", "Fault"))
 }

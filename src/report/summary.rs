@@ -108,8 +108,9 @@ fn brief((finding, input): Named) -> String {
     let text = match pose.is_empty() || finding.unit.is_empty() {
         true => finding.message.clone(),
         false => {
-            let value = if finding.value < 1.0 { finding.value } else { (finding.value * 10.0).round() / 10.0 };
-            format!("{} in {}", words::amount(value, finding.unit), pose.join(" + "))
+            let digits = if finding.value < 1.0 { 2 } else { 1 };
+            let amount = words::amount(format!("{:.digits$}", finding.value), finding.unit);
+            format!("{amount} in {}", pose.join(" + "))
         }
     };
     input.map_or(text.clone(), |name| format!("{text} ({name})"))

@@ -105,7 +105,7 @@ fn ending(told: &Told, all: bool, is_short: bool) -> Vec<String> {
     inputs.sort_by_key(|(_, report)| is_crowded.then(|| (!report.has_errors(), !report.has_warnings())));
     let mut totals: Vec<Vec<String>> = inputs
         .iter()
-        .map(|(context, report)| vec![format!("{}: {}", context.name, words::totals(context, report))])
+        .map(|(context, report)| wrapped(&format!("{}: {}", context.name, words::totals(context, report))))
         .collect();
     if is_crowded {
         std::mem::swap(&mut totals, &mut failed);

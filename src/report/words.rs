@@ -30,7 +30,7 @@ pub(super) fn severity(is_error: bool) -> &'static str {
     if is_error { "error" } else { "warning" }
 }
 
-pub(super) fn amount(value: f32, unit: &str) -> String {
+pub(super) fn amount(value: impl std::fmt::Display, unit: &str) -> String {
     format!("{value}{}{unit}", if ["", "%"].contains(&unit) { "" } else { " " })
 }
 
