@@ -9,6 +9,8 @@ use crate::rig::Role;
 
 /// How far from its edge, along the skin, the red of a lip goes.
 const RED_MM: f32 = 10.0;
+/// Lip and tongue are both soft, so the tongue may be this far to a side of a lip's edge, or into it.
+const SOFT_MM: f32 = 3.0;
 /// A lip wraps this far round the teeth that it is pressed against.
 const PRESSED_MM: f32 = 1.5;
 /// Skin is the edge of a lip if it faces the other lip within 53 degrees.
@@ -43,7 +45,10 @@ impl LipContact {
     /// Whether the tongue is between the lips where a point of one is, and so only lies on it.
     pub fn has_tongue_between(&self, solid: &Fitted<'_>, skin: &[Vec3], point: usize) -> bool {
         self.edges[point].is_some_and(|(half, edge)| {
-            solid.cast(edge.read(skin), WAYS[half], |hit| self.roles[hit.triangle[0] as usize] == Role::Tongue)
+            let starts =
+                [0.0, -1.0, 1.0].map(|aside| edge.read(skin) + (Vec3::X * aside - WAYS[half]) * SOFT_MM * self.mm);
+            let meets = |from| solid.cast(from, WAYS[half], |hit| self.roles[hit.triangle[0] as usize] == Role::Tongue);
+            starts.into_iter().any(meets)
         })
     }
 

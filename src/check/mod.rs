@@ -45,7 +45,7 @@ pub(crate) fn run(case: &Case<'_>, take: Option<&[Inputs]>) -> Report {
     let subject = case.has_face().and_then(|()| Subject::new(rig));
     let subject = subject.as_ref().map_err(String::as_str);
     let gauges = gauges(&rig.logic, subject, &mut report.skipped);
-    let (domain, reach) = (Domain::new(&rig.logic, case.is_foreign()), Reach::new(rig));
+    let (domain, reach) = (Domain::new(rig, case.is_foreign()), Reach::new(rig));
     let search = |(rule, gauge): &(&Rule, Box<dyn Gauge + '_>)| {
         Search::new(rig, &domain, &reach, rule, gauge.as_ref()).run(take.unwrap_or_default())
     };

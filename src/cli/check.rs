@@ -13,7 +13,7 @@ pub struct Check {
     /// Rig files or models
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// How to tell the verdict [default: text, unless the output ends in .xml, .sarif or .html]
+    /// How to tell the verdict [default: text]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
     /// Write the verdict to a file, in place of standard output
@@ -67,14 +67,13 @@ pub(super) fn run(args: Check) -> Result<Reply, Error> {
         (Some(Format::Junit), _) => ReportFormat::Junit,
         (Some(Format::Sarif), _) => ReportFormat::Sarif,
         (Some(Format::Html), _) => ReportFormat::Html,
-        // Scripts written for 0.1 get text under any name that ends in `.json`.
-        (None, Some(_))
-            if args.output.iter().any(|path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("json"))) =>
-        {
-            tell("note: the verdict is written as text; `--format json` writes JSON");
+        // A script that names no format gets text, whatever it calls the file.
+        (None, Some(named)) => {
+            if named != ReportFormat::Text {
+                tell("note: the verdict is written as text; `--format` or `--report FILE` writes another form");
+            }
             ReportFormat::Text
         }
-        (None, Some(named)) => named,
     };
     (options.output, options.reports, options.all) = (args.output, args.report, args.all);
     (options.take, options.config, options.strict) = (args.take, args.config, args.strict);

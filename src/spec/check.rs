@@ -53,12 +53,7 @@ impl WaiverSpec {
     fn read(item: Item<'_>) -> Option<Self> {
         let table = item.table(&["rule", "with", "site", "why", "optional"])?;
         let rule = table.need("rule", "\"lips-cross\"").and_then(Item::name);
-        let why = table.need("why", "\"fangs\"").and_then(|item| {
-            if item.text()?.trim().is_empty() {
-                item.fail::<()>("a waiver needs a reason", "say why the finding is intended: why = \"fangs\"");
-            }
-            item.text()
-        });
+        let why = table.need("why", "\"fangs\"").and_then(Item::text);
         let (with, site) = (table.names("with"), table.read("site", Item::text).map(String::from));
         let optional = table.read("optional", Item::flag).unwrap_or(false);
         Some(Self { rule: rule?, with, site, why: why?.into(), optional })

@@ -42,12 +42,12 @@ fn the_text_fits_two_screens_however_many_findings_there_are() {
 }
 
 #[test]
-fn a_files_name_chooses_the_form_except_where_json_has_always_got_text() {
+fn the_name_of_a_report_chooses_its_form_and_that_of_the_output_does_not() {
     let desk = Desk::with_rules(&["lips-cross"], "");
     for (flags, file, start) in [
         ("-o a.json", "a.json", "off["),
-        ("-o a.html", "a.html", "<!DOCTYPE html>"),
-        ("-o b.html --format text", "b.html", "off["),
+        ("-o a.html --format html", "a.html", "<!DOCTYPE html>"),
+        ("-o b.html", "b.html", "off["),
         ("--report b.json --report a.xml", "a.xml", "<?xml"),
     ] {
         desk.expect(&format!("check rig.toml {flags}"), 0, &[&format!("wrote {file}")]);

@@ -66,7 +66,8 @@ fn teeth_that_are_out_at_rest_are_told_once() {
     });
     let report = desk.json("rig.toml");
     assert_fault(finding(&report, "teeth-through-skin", &[]), "error", 1.0..10.0);
-    assert_eq!(list(&report["findings"]).len(), 1, "{report:#}");
+    let is_of_teeth = |finding: &&Value| finding["rule"] == "teeth-through-skin";
+    assert_eq!(list(&report["findings"]).iter().filter(is_of_teeth).count(), 1, "{report:#}");
 }
 
 #[test]

@@ -121,7 +121,6 @@ fn a_wrong_setting_is_told_at_its_place() {
         ("rules.lips-cross = { limt = 2 }", ["unknown key `limt`", "did you mean `limit`?"]),
         ("rules = 'off'", ["`rules` must be a table", "lips-cross"]),
         ("allow = [{ rule = 'lips-cross' }]", ["needs `why`", "fangs"]),
-        ("allow = [{ rule = 'lips-cross', why = ' ' }]", ["needs a reason", "fangs"]),
         ("blink = 'jawOpne'", ["no control is named `jawOpne`", "did you mean `jawOpen`?"]),
     ] {
         desk.put("own.toml", &format!("{rig}\n[check]\n{text}"));

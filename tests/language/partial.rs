@@ -138,7 +138,7 @@ fn the_verdict_is_kept_in_the_glb_for_inspect_and_check() {
     assert!(longest(&moves(&mask.rig, &[("upperLip", -1.0)])) > MM);
 
     let report = rigsmith::check(&[Input::new(&glb)], &Default::default()).unwrap().value.to_string();
-    assert!(report.contains("skipped[lips-cross]: the mouth is sealed"), "{report}");
+    assert!(report.contains("skipped[lips-cross") && report.contains("the mouth is sealed"), "{report}");
     assert!(report.lines().any(|line| line.contains("blink-open") && line.contains("no lids")), "{report}");
 }
 

@@ -6,6 +6,8 @@ mod skin;
 
 pub(crate) use shapes::rigid::Rigid;
 
+pub(super) use shapes::companions;
+
 use super::audit::{Audit, Fault};
 use super::gauge::Gauge;
 use super::subject::Subject;

@@ -7,6 +7,6 @@ use crate::eval::Inputs;
 
 /// For each mix of controls, whether it is a pose at all.
 pub(crate) fn admitted(case: &Case<'_>, mixes: &[Inputs]) -> Vec<bool> {
-    let domain = Domain::new(&case.rig().logic, case.is_foreign());
+    let domain = Domain::new(case.rig(), case.is_foreign());
     mixes.iter().map(|inputs| domain.admits(&Trial::of(domain.settings(&inputs.controls)))).collect()
 }

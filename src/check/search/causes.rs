@@ -127,7 +127,10 @@ impl Candidate {
         let onset = on_the_way.find(|earlier| search.fails(&probe.measure(earlier.clone()).reading));
         let named = |trial: &Trial| {
             let held = search.gauge.held().map(|control| Setting { controls: vec![control], value: 1.0 });
-            let settings = trial.settings.iter().chain(&held);
+            let along = |&[part, whole]: &[usize; 2]| Setting { controls: vec![part], value: trial.value_of(whole) };
+            let parts = search.domain.companions.iter().map(along);
+            let parts: Vec<_> = parts.filter(|part| part.value > trial.value_of(part.controls[0])).collect();
+            let settings = trial.settings.iter().chain(&held).chain(&parts);
             settings.flat_map(|s| s.names(logic).into_iter().map(|name| (name.clone(), s.value))).collect()
         };
         let pose_name = |index: usize| logic.poses.get_index(index).map(|(name, _)| name.clone()).unwrap_or_default();

@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 
 use super::moves::{Setting, Trial};
-use crate::rig::{Limit, Logic, folded};
+use crate::check::rules::companions;
+use crate::rig::{Limit, Logic, Rig, folded};
 
 /// Folded names, each perhaps with a side, of which the first means something only as far as the second has gone.
 const HELD_UNDER: [[&str; 2]; 1] = [["mouthclose", "jawopen"]];
@@ -32,6 +33,8 @@ pub(in crate::check) struct Domain {
     pub(super) groups: Vec<Vec<usize>>,
     /// For each control, the first of all those that are pieces of the same thing.
     pub(super) family: Vec<usize>,
+    /// A part of a shape that lies on another mesh and has a control of its own, and the control that it goes with.
+    pub(super) companions: Vec<[usize; 2]>,
     held_under: Vec<[usize; 2]>,
     opposites: Vec<[usize; 2]>,
     /// Controls that stand in for each other, so that together they go to 1 at most.
@@ -39,8 +42,9 @@ pub(in crate::check) struct Domain {
 }
 
 impl Domain {
-    /// `is_bare` says that nothing but the caller keeps the visemes from adding up.
-    pub fn new(logic: &Logic, is_bare: bool) -> Self {
+    /// `is_bare` says that the rig was made elsewhere, so that only its caller keeps it to what it was meant for.
+    pub fn new(rig: &Rig, is_bare: bool) -> Self {
+        let (logic, companions) = (&rig.logic, if is_bare { companions(rig) } else { Vec::new() });
         let names: Vec<String> = logic.controls.iter().map(|control| folded(&control.name)).collect();
         let named = |name: &str| names.iter().position(|own| own == name);
         let pairs = |table: &[[&str; 2]]| -> Vec<[usize; 2]> {
@@ -73,7 +77,7 @@ impl Domain {
         let first_beside = |control: usize| {
             groups.iter().filter(|group| group.contains(&control)).flatten().fold(control, |least, &c| least.min(c))
         };
-        Self { family: (0..names.len()).map(first_beside).collect(), groups, held_under, opposites, shared }
+        Self { family: (0..names.len()).map(first_beside).collect(), groups, companions, held_under, opposites, shared }
     }
 
     pub(super) fn admits(&self, trial: &Trial) -> bool {

@@ -59,6 +59,11 @@ impl<'a> Search<'a> {
     pub fn run(self, take: &[Inputs]) -> Searched {
         let (logic, held) = (&self.rig.logic, self.gauge.held());
         let mut controls = self.reach.of_zones(&self.gauge.zones());
+        for [part, whole] in &self.domain.companions {
+            if controls.remove(part) {
+                controls.insert(*whole);
+            }
+        }
         // A character's own shapes are another rig, which was never meant to mix with this one.
         controls.retain(|&control| Some(control) != held && control < logic.rigged_controls());
         let mut ends = self.domain.ends(logic, &controls);

@@ -40,6 +40,9 @@ impl<'a> Probe<'a> {
     pub fn drive(&mut self, trial: &Trial) -> &Driven {
         let Search { rig, gauge, .. } = *self.search;
         trial.apply(&rig.logic, gauge.held(), &mut self.inputs);
+        for &[part, whole] in &self.search.domain.companions {
+            self.inputs.controls[part] = self.inputs.controls[part].max(self.inputs.controls[whole]);
+        }
         self.driven.update(rig, &self.inputs);
         &self.driven
     }

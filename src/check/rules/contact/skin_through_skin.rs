@@ -226,11 +226,13 @@ impl SkinThroughSkin {
             );
         }
         seen.sort_by(|a, b| b.0.value.total_cmp(&a.0.value));
-        let is_patch = |(spot, _): &&(Reading, f32)| {
+        // What is seen through a small hole may lie far behind it, so a patch is no deeper than it is wide.
+        let patch = |(spot, _): &(Reading, f32)| {
             let near = seen.iter().filter(|(other, _)| other.mark.at.distance(spot.mark.at) < MARK_MM * self.mm);
-            near.map(|(_, area)| area).sum::<f32>() >= LEAST_AREA
+            let area: f32 = near.map(|(_, area)| area).sum();
+            (area >= LEAST_AREA).then(|| Reading { value: spot.value.min(area.sqrt()), ..*spot })
         };
-        seen.iter().find(is_patch).map_or_else(Reading::default, |(spot, _)| *spot)
+        seen.iter().find_map(patch).unwrap_or_default()
     }
 }
 

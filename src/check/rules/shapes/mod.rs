@@ -29,6 +29,8 @@ mod stage;
 mod teeth_deform;
 mod trial;
 
+pub(in crate::check) use trial::companions;
+
 use super::Rule;
 
 pub(super) const RULES: &[Rule] = &[

@@ -125,6 +125,13 @@ pub(super) fn corrective_poses(rig: &Rig) -> Vec<Trial> {
     poses.filter(|trial| trial.moved.len() > 1 || trial.moved.iter().any(|(_, value)| value.abs() < 1.0)).collect()
 }
 
+/// Each control that is set with another and never by itself, and that other.
+pub(in crate::check) fn companions(rig: &Rig) -> Vec<[usize; 2]> {
+    let names: Vec<Name> = rig.logic.controls.iter().map(|control| Name::new(&control.name)).collect();
+    let leaders = rig.face.as_ref().map(|face| leaders(rig, &names, &face.parts.roles())).unwrap_or_default();
+    leaders.into_iter().enumerate().filter_map(|(part, whole)| Some([part, whole?])).collect()
+}
+
 /// For each of a model's own shapes that is another's part on a mesh of teeth, eyes or hair, that other. Exporters
 /// name such a part after its own deformer, or put a short prefix on it, and the two are set together.
 fn leaders(rig: &Rig, names: &[Name], roles: &[Role]) -> Vec<Option<usize>> {
