@@ -42,6 +42,10 @@ mod spec;
 pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
 pub use eval::{BoneTransform, Evaluator, Frame};
-pub use project::*;
+pub use project::{
+    Cast, CastOutcome, CheckOptions, DiffOptions, Difference, Draft, FixOptions, InitOptions, Input, Outcome,
+    PoseOptions, Profile, Progress, Repairs, ReportFormat, SheetOptions, Summary, Verdict, build, check, demo, diff,
+    explain, fix, init, inspect, pose, sheet,
+};
 pub use rig::{Rig, Shading, View};
 pub use spec::Collisions;

@@ -27,11 +27,11 @@ use std::path::PathBuf;
 
 pub use build::build;
 pub use cast::{Cast, CastOutcome, Progress};
-pub use check::*;
+pub use check::{CheckOptions, ReportFormat, Verdict, check};
 pub use demo::demo;
-pub use diff::*;
-pub use explain::*;
-pub use fix::*;
+pub use diff::{DiffOptions, Difference, diff};
+pub use explain::explain;
+pub use fix::{FixOptions, Repairs, fix};
 pub use init::{Draft, InitOptions, init};
 pub use input::Input;
 pub use inspect::{Summary, inspect};
