@@ -18,7 +18,7 @@ const DRAWS: usize = 600;
 /// The second corrective for one clash in one pose takes what other repairs have brought back. A third would not help.
 const MOST_TRIES: usize = 2;
 /// A rig that needs more is better made again, and engines have limits to the number of targets.
-const MOST_REPAIRS: usize = 200;
+const MOST_REPAIRS: usize = 300;
 
 pub(super) struct Workshop<'a> {
     case: &'a Case<'a>,
