@@ -27,7 +27,16 @@ impl Curve {
         self.0.is_empty()
     }
 
+    #[inline]
     pub fn at(&self, x: f32) -> f32 {
+        // Most terms of a long sum are straight, and read a signal that is at rest.
+        match self.0[..] {
+            [[x0, y0], [x1, y1]] if x == 0.0 && x0 == -x1 && y0 == -y1 => 0.0,
+            _ => self.between_keys(x),
+        }
+    }
+
+    fn between_keys(&self, x: f32) -> f32 {
         let next = self.0.partition_point(|key| key[0] <= x);
         match (next.checked_sub(1).map(|i| self.0[i]), self.0.get(next)) {
             (Some([x0, y0]), Some([x1, y1])) => y0 + (y1 - y0) * ((x - x0) / (x1 - x0)),

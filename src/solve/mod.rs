@@ -22,8 +22,8 @@ use workshop::Workshop;
 
 /// Correctives interact, so the rig is searched again after each round. A search takes most of the time, and is not
 /// worth it for this share of the clashes that there were.
-const MOST_ROUNDS: usize = 3;
-const FEW: f32 = 0.02;
+const MOST_ROUNDS: usize = 4;
+const FEW: f32 = 0.04;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Repair {

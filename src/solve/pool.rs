@@ -33,6 +33,8 @@ pub(super) type Key = Vec<(usize, u32)>;
 pub(super) struct Probe {
     pub mix: Mix,
     pub is_of_mouth: bool,
+    /// Drawn mixes are not measured for skin through skin, which is slow, and whose cure holds for one mix only.
+    is_drawn: bool,
     /// `None` until it is judged, and again once a repair is on in it.
     pub faults: Option<Vec<Finding>>,
 }
@@ -102,7 +104,7 @@ impl<'a> Pool<'a> {
                 self.learn(&mix);
             }
         }
-        self.add(mixes);
+        self.add(mixes, false);
     }
 
     /// The mix, and what is left of it without some of its controls.
@@ -162,10 +164,10 @@ impl<'a> Pool<'a> {
             Some((mix, true))
         };
         let mixes = (0..count).filter_map(&mut draw).collect();
-        self.add(mixes);
+        self.add(mixes, true);
     }
 
-    fn add(&mut self, mut mixes: Vec<(Mix, bool)>) {
+    fn add(&mut self, mut mixes: Vec<(Mix, bool)>, is_drawn: bool) {
         let rig = self.case.rig();
         let mut known: HashSet<_> = self.probes.iter().map(|probe| (key(&probe.mix), probe.is_of_mouth)).collect();
         let in_travel = |&(control, value): &(usize, f32)| {
@@ -174,13 +176,15 @@ impl<'a> Pool<'a> {
         mixes.retain(|(mix, mouth)| !mix.is_empty() && mix.iter().all(in_travel) && known.insert((key(mix), *mouth)));
         let admitted = check::admitted(self.case, &mixes.iter().map(|(mix, _)| inputs(rig, mix)).collect::<Vec<_>>());
         let poses = mixes.into_iter().zip(admitted).filter(|(_, is_pose)| *is_pose);
-        self.probes.extend(poses.map(|((mix, is_of_mouth), _)| Probe { mix, is_of_mouth, faults: None }));
+        self.probes.extend(poses.map(|((mix, is_of_mouth), _)| Probe { mix, is_of_mouth, is_drawn, faults: None }));
     }
 
     /// Measures the poses that have changed, and forgets those that pass.
     pub fn judge(&mut self, rig: &mut Rig) {
-        for is_of_mouth in [true, false] {
-            let is_due = |probe: &&mut Probe| probe.faults.is_none() && probe.is_of_mouth == is_of_mouth;
+        for (is_of_mouth, is_drawn) in [(true, false), (true, true), (false, false)] {
+            let is_due = |probe: &&mut Probe| {
+                probe.faults.is_none() && (probe.is_of_mouth, probe.is_drawn) == (is_of_mouth, is_drawn)
+            };
             let due: Vec<&mut Probe> = self.probes.iter_mut().filter(is_due).collect();
             if due.is_empty() {
                 continue;
@@ -188,7 +192,7 @@ impl<'a> Pool<'a> {
             let poses: Vec<Inputs> = due.iter().map(|probe| inputs(rig, &probe.mix)).collect();
             let share = if is_of_mouth && self.mixes_found >= FEWEST_TO_DRAW { NEAR_MISS } else { 1.0 };
             let wanted = |clash: Clash| match clash {
-                Clash::Skin => self.has_skin.then_some(1.0),
+                Clash::Skin => (self.has_skin && !is_drawn).then_some(1.0),
                 _ => (clash.is_of_mouth() == is_of_mouth).then_some(share),
             };
             let judged = under_rules(rig, wanted, |rig| check::judge(&Case::new(rig), &poses));

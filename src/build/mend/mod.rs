@@ -208,7 +208,9 @@ impl<'a> Mender<'a> {
         match mend.clash {
             Clash::Lips if features.mouth.is_sealed() => {}
             Clash::Lips => self.parting.get_or_init(|| Parting::new(head, &features.mouth, mm)).mend(&mut clay),
-            Clash::Teeth => self.solids[2].get_or_init(|| Solid::teeth(head, mm)).mend(&mut clay, mend.pose.len() == 1),
+            Clash::Teeth => self.solids[2]
+                .get_or_init(|| Solid::teeth(head, &features.mouth, mm))
+                .mend(&mut clay, mend.pose.len() == 1),
             Clash::Skin => self.sheets.get_or_init(|| Sheets::new(head, features, mm)).mend(&mut clay),
             Clash::BentTeeth => stiff::mend(head, [Role::TeethUpper, Role::TeethLower], mm, &mut clay),
             Clash::BentEyeballs => stiff::mend(head, Role::EYES, mm, &mut clay),
@@ -295,9 +297,13 @@ impl<'a> Mender<'a> {
         const COMPANY: [f32; 2] = [0.002, 0.1];
         /// The gate lets the corrective fully on with this share of the company that its own pose has, or of one hand.
         const OPEN_AT: f32 = 0.5;
+        /// From this company on, a corrective is off for any two hands. It then stands for many mixes, in which the sum is
+        /// less exact, so it parts the contact by a margin.
+        const CROWD: f32 = 1.5;
+        const CROWD_MARGIN_MM: f32 = 0.4;
 
         let mut with_gate = bare(rig);
-        let signal = touch::company(&mut with_gate.logic, &self.bearings);
+        let signal = touch::company(&mut with_gate.logic, &touch::beside_the_seal(&rig.logic, inputs, &self.bearings));
         let company = crate::eval::State::new(&with_gate, inputs).signals[signal];
         let (mouth, [left, right]) = (&self.features.mouth, &self.features.lids);
         let is_at_an_eye = |press: &Press| {
@@ -307,9 +313,17 @@ impl<'a> Mender<'a> {
         if company < COMPANY[1] || presses.iter().any(is_at_an_eye) {
             return None;
         }
-        let gate = Term { signal, curve: Curve::through([[COMPANY[0], 0.0], [4.0 * OPEN_AT * company.min(1.0), 4.0]]) };
+        let (from, margin) = if company >= CROWD { (1.0, CROWD_MARGIN_MM) } else { (0.0, 0.0) };
+        let open = from + 4.0 * OPEN_AT * (company - from).min(1.0);
+        let gate = Term { signal, curve: Curve::through([[from + COMPANY[0], 0.0], [open, 4.0]]) };
         let piece = |(ending, share): (&'static str, Vec<f32>)| {
-            let wire = Touch::new(self.head, presses, &share, moves, self.mm)?.signal(rig, inputs, posed, gate.clone());
+            let wire = Touch::new(self.head, presses, &share, moves, self.mm)?.signal(
+                rig,
+                inputs,
+                posed,
+                gate.clone(),
+                margin,
+            );
             Some((ending, share, wire(&mut with_gate.logic)))
         };
         let pieces = touch::pieces(mouth, presses).into_iter().map(piece).collect::<Option<_>>()?;

@@ -6,6 +6,7 @@ use super::flesh::{Contact, Flesh, worst};
 use super::{Clay, Press};
 use crate::anatomy::{Eyeball, Head, Opening};
 use crate::mesh::{Anchor, Nearest};
+use crate::numeric::smoothstep;
 use crate::rig::Role;
 
 /// Less than the tip of a tooth is wide.
@@ -16,6 +17,8 @@ const SLIDE_MM: f32 = 8.0;
 const THICKEST_MM: f32 = 30.0;
 /// Gums that a shape has carried this far are the part that is out of place, and not the skin.
 const CARRIED_MM: f32 = 2.0;
+/// An impaled lip is mended from this depth on.
+const IMPALED_MM: f32 = 0.5;
 const ROUNDS: usize = 12;
 /// Straight on, from either side, from above and from below.
 pub(super) const VIEWS: [[f32; 3]; 7] = [
@@ -33,6 +36,8 @@ pub(super) struct Solid<'a> {
     triangles: Vec<[u32; 3]>,
     /// Without one it is the middle of the bounds, which the jaw moves.
     centre: Option<Vec3>,
+    /// For teeth, which may go through the edge of a lip.
+    mouth: Option<&'a Opening>,
     /// With the lining, since that hides things too.
     skin: Vec<[u32; 3]>,
     /// Places on the outer skin, each with how far the solid is out near it at rest.
@@ -52,11 +57,13 @@ struct Sunk {
     depth: f32,
     /// Where the way out leaves the solid.
     exit: Anchor,
+    /// 1 or -1 on the edge of an upper or a lower lip that has gone back through its own teeth.
+    lip: Option<f32>,
 }
 
 impl<'a> Solid<'a> {
     /// A tongue that is put out between the lips is left there.
-    pub fn teeth(head: &'a Head, mm: f32) -> Self {
+    pub fn teeth(head: &'a Head, mouth: &'a Opening, mm: f32) -> Self {
         /// The skin that they can reach, towards -X, -Y and -Z and towards +X, +Y and +Z.
         const AROUND_MM: [Vec3; 2] = [Vec3::new(30.0, 45.0, 5.0), Vec3::new(30.0, 10.0, 30.0)];
 
@@ -64,15 +71,27 @@ impl<'a> Solid<'a> {
         let [low, high] = bounds(head.points(), &triangles);
         let is_near = |at: Vec3| (at.cmpge(low - AROUND_MM[0] * mm) & at.cmple(high + AROUND_MM[1] * mm)).all();
         let (skin, spots) = Default::default();
-        Self { head, triangles, centre: None, skin, spots, facing: 0.2, cover: 0.4 * mm, reach: 30.0 * mm, mm }
-            .under(is_near)
+        Self {
+            head,
+            triangles,
+            centre: None,
+            mouth: Some(mouth),
+            skin,
+            spots,
+            facing: 0.2,
+            cover: 0.4 * mm,
+            reach: 30.0 * mm,
+            mm,
+        }
+        .under(is_near)
     }
 
     pub fn eyeball(head: &'a Head, role: Role, eye: &Eyeball, lids: &Opening, mm: f32) -> Self {
         let (triangles, centre) = (head.triangles(|other| other == role), Some(eye.centre));
         let is_near = |at: Vec3| at.distance(eye.centre) < eye.radius + lids.half_width;
         let (skin, spots) = Default::default();
-        Self { head, triangles, centre, skin, spots, facing: 0.7, cover: 0.2 * mm, reach: 16.0 * mm, mm }.under(is_near)
+        Self { head, triangles, centre, mouth: None, skin, spots, facing: 0.7, cover: 0.2 * mm, reach: 16.0 * mm, mm }
+            .under(is_near)
     }
 
     fn under(mut self, is_near: impl Fn(Vec3) -> bool) -> Self {
@@ -106,6 +125,8 @@ impl<'a> Solid<'a> {
                     && travel > CARRIED_MM * self.mm
             };
             let mut sunk = self.sunk(&clay.now, &solid, centre);
+            let is_deep = sunk.iter().any(|sunk| sunk.lip.is_some() && sunk.depth > IMPALED_MM * self.mm);
+            sunk.retain(|sunk| sunk.lip.is_none() || is_deep || round > 0);
             let moves_gums = !sunk.is_empty() && sunk.iter().all(is_carried);
             sunk.retain(|sunk| moves_gums || !is_carried(sunk));
             let contact = |sunk: &Sunk| {
@@ -125,14 +146,44 @@ impl<'a> Solid<'a> {
                 return;
             }
             let (points, sign) = if moves_gums { (&gums, -1.0) } else { (&skin, 1.0) };
+            // One lip that is impaled comes forward without the other.
+            let lip = sunk.iter().map(|sunk| sunk.lip).reduce(|a, b| a.filter(|_| a == b)).flatten().zip(self.mouth);
+            let share = |point: usize| lip.map_or(1.0, |(up, mouth)| smoothstep(-0.55, 0.3, mouth.side[point] * up));
             for (point, by) in (Flesh { points, reach: self.reach, bodies: None }).solve(&clay.now, &contacts) {
                 let outward = (clay.now[point] - centre).normalize_or_zero();
-                clay.now[point] += outward * by * sign;
+                clay.now[point] += outward * by * sign * share(point);
             }
             if let Some(moved) = moves_gums.then(|| Nearest::new(&clay.now, self.triangles.clone())).flatten() {
                 solid = moved;
             }
         }
+    }
+
+    /// A spot on the edge of a lip, if it is further behind the front of its own teeth than a pressed lip goes.
+    fn impaled(&self, points: &[Vec3], solid: &Nearest, centre: Vec3, index: usize) -> Option<Sunk> {
+        /// How far along the skin the red of a lip goes, and how far it may wrap round a tooth.
+        const RED_MM: f32 = 10.0;
+        const PRESSED_MM: f32 = 1.0;
+        /// The edge faces the other lip within 57 degrees.
+        const EDGE_ON: f32 = 0.55;
+
+        let (mouth, spot) = (self.mouth?, &self.spots[index].0);
+        let (point, at) = (spot.points[0] as usize, spot.read(points));
+        let up = mouth.side[point].signum();
+        if mouth.distance[point] > RED_MM * self.mm || normal(points, spot).y * up > -EDGE_ON {
+            return None;
+        }
+        let (outward, far) = ((at - centre).with_y(0.0).try_normalize()?, THICKEST_MM * self.mm);
+        let front = far - solid.cast(at + outward * far, -outward, far)?;
+        let (exit, depth) = (solid.to(at + outward * front).0, front - PRESSED_MM * self.mm);
+        let own = if up > 0.0 { Role::TeethUpper } else { Role::TeethLower };
+        (depth > 0.0 && self.head.roles[exit.points[0] as usize] == own).then_some(Sunk {
+            spot: index,
+            outward,
+            depth,
+            exit,
+            lip: Some(up),
+        })
     }
 
     fn centre_in(&self, points: &[Vec3]) -> Vec3 {
@@ -157,23 +208,25 @@ impl<'a> Solid<'a> {
                 let leaves = normal(points, &exit).dot(outward) > 0.0;
                 depth += on + STEP_MM * self.mm;
                 winding += if leaves { 1 } else { -1 };
-                last = if leaves { Some(Sunk { spot: index, outward, depth, exit }) } else { last };
+                last = if leaves { Some(Sunk { spot: index, outward, depth, exit, lip: None }) } else { last };
                 if depth > THICKEST_MM * self.mm {
                     break;
                 }
             }
             last.filter(|_| winding > 0)
         };
-        let mut sunk: Vec<Sunk> = self.spots.iter().enumerate().filter_map(inside).collect();
+        let either = |spot| inside(spot).or_else(|| self.impaled(points, solid, centre, spot.0));
+        let mut sunk: Vec<Sunk> = self.spots.iter().enumerate().filter_map(either).collect();
         let Some(skin) = (!sunk.is_empty()).then(|| Nearest::new(points, self.skin.clone())).flatten() else {
             return sunk;
         };
         sunk.retain(|sunk| {
             let (from, normal) = (sunk.exit.read(points), normal(points, &self.spots[sunk.spot].0));
-            VIEWS
-                .map(Vec3::from)
-                .iter()
-                .any(|&view| view.dot(normal) > 0.0 && skin.cast(from, view, f32::MAX).is_none())
+            sunk.lip.is_some()
+                || VIEWS
+                    .map(Vec3::from)
+                    .iter()
+                    .any(|&view| view.dot(normal) > 0.0 && skin.cast(from, view, f32::MAX).is_none())
         });
         sunk
     }

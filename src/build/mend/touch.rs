@@ -64,6 +64,19 @@ pub(super) fn bearings(head: &Head, mouth: &Opening, rig: &Rig, mm: f32) -> Vec<
     travels.map(|travel| smoothstep(TRAVEL_MM[0], TRAVEL_MM[1], travel / mm)).collect()
 }
 
+/// The `bearings` for a corrective on a pose. `mouthClose` and the jaw under it count as one hand, so that lips which are
+/// sealed over an open jaw are parted by no corrective but their own.
+pub(super) fn beside_the_seal(logic: &Logic, pose: &Inputs, bearings: &[f32]) -> Vec<f32> {
+    let named = |name: &str| logic.controls.iter().position(|control| folded(&control.name) == name);
+    let mut bearings = bearings.to_vec();
+    if let Some((lips, jaw)) = named("mouthclose").zip(named("jawopen"))
+        && (0..bearings.len()).any(|control| pose.controls[control] != 0.0 && control != lips && control != jaw)
+    {
+        bearings[lips] = 0.0;
+    }
+    bearings
+}
+
 /// A signal that is the sum of how far each hand is on the mouth, less the furthest. It is 0 for any one by itself.
 pub(super) fn company(logic: &mut Logic, bearings: &[f32]) -> usize {
     // There is no signal for the greatest of some terms, so each is taken from 1.
@@ -110,13 +123,14 @@ impl Touch {
         (gain > LEAST_GAIN_MM).then_some(Self { parts, gain })
     }
 
-    /// The weight of the piece, which is 1 in `posed`. `gate` holds it off for a hand by itself.
+    /// The weight of the piece, which is 1 in `posed`, and more by `margin_mm`. `gate` holds it off for a hand by itself.
     pub fn signal(
         &self,
         rig: &Rig,
         inputs: &Inputs,
         posed: &Posed,
         gate: Term,
+        margin_mm: f32,
     ) -> impl FnOnce(&mut Logic) -> usize + use<> {
         let mut sums: [Vec<Term>; 2] = Default::default();
         let mut add = |signal: usize, keys: &[(f32, Vec2)], span: f32| {
@@ -158,7 +172,7 @@ impl Touch {
         let here =
             sums.each_ref().map(|sum| sum.iter().map(|t| t.curve.at(posed.state.signals[t.signal])).sum::<f32>());
         let (gain, most) = (self.gain, (MOST_DEPTH_MM / self.gain).clamp(1.25, MOST_WEIGHT));
-        let parted = Curve::through([-100.0, 100.0].map(|mm: f32| [here[0] + mm, 1.0 - mm / gain]));
+        let parted = Curve::through([-100.0, 100.0].map(|mm: f32| [here[0] + mm, 1.0 - (mm - margin_mm) / gain]));
         let slid = [-40.0, -12.0, -6.0, -3.0, 0.0, 3.0, 6.0, 12.0, 40.0];
         let slid = Curve::through(slid.map(|mm: f32| [here[1] + mm, -0.5 * mm * mm / (RADIUS_MM * gain)]));
         move |logic: &mut Logic| {

@@ -87,13 +87,13 @@ fn is_solid(material: &str) -> bool {
 }
 
 /// Gives the paths of the model and of the result.
-fn fixed(desk: &Desk, model: &str) -> ([std::path::PathBuf; 2], Repairs) {
-    let paths = [data(model), desk.path("fixed.glb")];
+fn fixed(desk: &Desk, model: std::path::PathBuf) -> ([std::path::PathBuf; 2], Repairs) {
+    let paths = [model, desk.path("fixed.glb")];
     let repairs = rigsmith::fix(&(&paths[0]).into(), &paths[1], &Default::default()).unwrap().value;
     let rigs = paths.each_ref().map(|path| Rig::load(path).unwrap());
     let changed = changed_alone(rigs.each_ref());
     let [before, after] = rigs.map(|rig| rig.targets().count());
-    println!("fix: {model}: {} repairs, {before} targets to {after}; changed alone: {changed:?}", repairs.count());
+    println!("fix: {} repairs, {before} targets to {after}; changed alone: {changed:?}", repairs.count());
     let is_blamed = |name: &String| repairs.before().findings().iter().any(|f| f.pose().any(|(own, _)| own == name));
     assert!(changed.iter().all(is_blamed));
     (paths, repairs)
@@ -110,7 +110,7 @@ fn crossing_and_through_skin(repairs: &Repairs) -> [usize; 2] {
 #[ignore = "needs RIGSMITH_TEST_DATA"]
 fn the_scanned_shapes_lose_their_clashes_and_stay_shut() {
     let desk = Desk(TempDir::new().unwrap());
-    let (paths, repairs) = fixed(&desk, "heads/ict/scanned-shapes.glb");
+    let (paths, repairs) = fixed(&desk, data("heads/ict/scanned-shapes.glb"));
     let [before, after] = crossing_and_through_skin(&repairs);
     assert_shut_and_apart(&paths);
     assert!(20 * after <= before);
@@ -153,7 +153,17 @@ fn assert_shut_and_apart(paths: &[std::path::PathBuf; 2]) {
 #[ignore = "needs RIGSMITH_TEST_DATA"]
 fn gums_that_come_through_the_chin_go_back_in() {
     let desk = Desk(TempDir::new().unwrap());
-    let (paths, repairs) = fixed(&desk, "heads/makehuman/arkit-shapes.glb");
+    // With `jawOpen` alone, since the mixes of all its shapes take minutes.
+    fs::copy(data("heads/makehuman/arkit-shapes.glb"), desk.path("all.glb")).unwrap();
+    desk.edit_glb("all.glb", "jaw.glb", |json| {
+        for mesh in json["meshes"].as_array_mut().unwrap().iter_mut().filter(|mesh| mesh["extras"].is_object()) {
+            let jaw = list(&mesh["extras"]["targetNames"]).iter().position(|name| name == "jawOpen").unwrap();
+            (mesh["extras"]["targetNames"], mesh["weights"]) = (["jawOpen"].into(), [0].into());
+            let primitives = mesh["primitives"].as_array_mut().unwrap().iter_mut();
+            primitives.for_each(|primitive| primitive["targets"] = [primitive["targets"][jaw].clone()].into());
+        }
+    });
+    let (paths, repairs) = fixed(&desk, desk.path("jaw.glb"));
     let [before, after] = crossing_and_through_skin(&repairs);
     let [old, new] = paths.each_ref().map(|path| {
         let model = Model::new(path, &[("jawOpen", 1.0)]);

@@ -5,6 +5,7 @@
 use glam::Vec3;
 
 use super::cause::{FEW, Hit, merge};
+use super::name::Name;
 use super::stage::Stage;
 use super::trial::{self, Trial};
 use crate::check::audit::{Audit, Fault};
@@ -33,7 +34,10 @@ fn audit(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
     // A corrective of several controls comes on along each of them only once the others are set.
     let mut ways = stage.ends.clone();
     for pose in trial::corrective_poses(stage.rig).into_iter().filter(|pose| pose.moved.len() > 1) {
-        for &(control, value) in &pose.moved {
+        // A jaw that shuts under `mouthClose` is no pose.
+        let name = |control: usize| Name::new(&stage.rig.logic.controls[control].name);
+        let is_sealed = pose.moved.iter().any(|&(control, _)| name(control).key() == "mouthclose");
+        for &(control, value) in pose.moved.iter().filter(|moved| !(is_sealed && name(moved.0).opens_jaw())) {
             let label = format!("`{}` in {}", stage.rig.logic.controls[control].name, pose.label);
             let held = pose.moved.iter().copied().filter(|other| other.0 != control).collect();
             ways.push(Trial { label, held, moved: vec![(control, value.signum())], ..pose.clone() });
