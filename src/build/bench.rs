@@ -41,12 +41,16 @@ impl<'a> Bench<'a> {
         }
     }
 
-    /// Gives each follower, and the back of each thin wall, the value of the skin that carries it.
-    pub fn carry(&self, values: &mut [f32]) {
+    /// Gives the back of each thin wall the value of its front.
+    pub fn back_walls(&self, values: &mut [f32]) {
         for Wall { point, front, bond } in &self.walls {
             let wanted: f32 = front.parts().map(|(point, share)| values[point] * share).sum();
             values[*point] += (wanted - values[*point]) * bond;
         }
+    }
+
+    /// Gives each follower the value of the skin that carries it.
+    pub fn carry(&self, values: &mut [f32]) {
         for (follower, root) in &self.followers {
             values[*follower] = root.parts().map(|(point, share)| values[point] * share).sum();
         }

@@ -48,6 +48,7 @@ impl Skeleton {
         self.add("head", None, pivot(&bones.head_pivot, hinge + Vec3::new(0.0, -0.25, -0.3) * head.spacing));
         self.add("jaw", Some(HEAD), hinge);
         let mut jaw = jaw_weights(bench, features, hinge)?;
+        bench.back_walls(&mut jaw);
         bench.carry_weight(&mut jaw);
         self.weights.hand_over(HEAD, JAW, &jaw);
         for (index, side) in Side::BOTH.into_iter().enumerate() {

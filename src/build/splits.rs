@@ -15,6 +15,7 @@ impl Bench<'_> {
         splits.iter().fold(vec![vec![1.0; count]], |pieces, &split| {
             let cut = |piece: usize| {
                 let mut shares: Vec<f32> = (0..count).map(|point| self.share(split, piece, point, feather)).collect();
+                self.back_walls(&mut shares);
                 self.carry(&mut shares);
                 shares
             };

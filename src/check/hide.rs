@@ -17,6 +17,10 @@ const UP: f32 = 1.0;
 const WAIST: f32 = 0.35;
 const SHARED: f32 = 0.07;
 
+/// A whole head is within this of the eyes, and skin that is further along the surface is a loose piece, such as an ear.
+const HEAD: f32 = 3.0;
+const JOINED: f32 = 5.0;
+
 const MOUTH: [Role; 4] = [Role::TeethUpper, Role::TeethLower, Role::Lining, Role::Tongue];
 
 pub(super) struct Region<'a> {
@@ -26,14 +30,21 @@ pub(super) struct Region<'a> {
     pub triangles: Vec<[u32; 3]>,
     /// What fills the opening, and so hides the skin behind it.
     pub filling: Vec<[u32; 3]>,
+    /// The rest of the head's skin, which closes the region off from behind.
+    pub beyond: Vec<[u32; 3]>,
 }
 
 pub(super) fn regions<'a>(subject: &'a Subject<'a>) -> Vec<Region<'a>> {
     let (origin, spacing) = (subject.face.origin(), subject.face.eye_spacing());
-    let region = |site, opening, roles: &[Role], [left, right]: [f32; 2], [bottom, top]: [f32; 2]| {
+    let region = |site, opening: &'a Opening, roles: &[Role], [left, right]: [f32; 2], [bottom, top]: [f32; 2]| {
         let within = |by: Vec3| (right..left).contains(&by.x) && (bottom..top).contains(&by.y) && by.z > -BACK;
         let filling = subject.opaque(|point| roles.contains(&subject.head.roles[point]));
-        Region { site, opening, filling, triangles: subject.skin(|at| within((at - origin) / spacing)) }
+        let (triangles, mut beyond): (Vec<_>, Vec<_>) = subject.skin(|_| true).into_iter().partition(|triangle| {
+            let is_joined = |point: usize| opening.distance[point] < JOINED * spacing;
+            triangle.iter().any(|&p| is_joined(p as usize) && within((subject.points()[p as usize] - origin) / spacing))
+        });
+        beyond.retain(|triangle| subject.points()[triangle[0] as usize].distance(origin) < HEAD * spacing);
+        Region { site, opening, triangles, filling, beyond }
     };
     let regions = [
         region("mouth", &subject.mouth, &MOUTH, [WIDE, -WIDE], [-DOWN, SHARED - WAIST]),

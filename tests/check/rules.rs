@@ -41,7 +41,8 @@ fn a_lid_that_overshoots_is_a_warning_and_one_that_reaches_the_cheek_an_error() 
 fn teeth_through_the_lips_are_an_error() {
     let report = check(SNARL);
     let found = finding(&report, "teeth-through-skin", &["snarl"]);
-    assert_fault(found, "error", 1.0..10.0);
+    // The shape takes the lips back by 19 mm.
+    assert_fault(found, "error", 1.0..19.0);
     assert!(found["message"].as_str().unwrap().contains("teeth come"), "{found:#}");
 }
 

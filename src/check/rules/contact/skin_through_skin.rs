@@ -59,6 +59,7 @@ struct SkinThroughSkin {
     site: &'static str,
     tree: Tree,
     zone: Zone,
+    /// All else that can hide the back of the skin.
     filling: Body,
     limit: f32,
     /// For each triangle of the tree, its side and whether it is outer skin.
@@ -91,7 +92,11 @@ fn gauges<'a>(subject: &'a Subject<'a>, limit: f32) -> Gauges<'a> {
 }
 
 impl SkinThroughSkin {
-    fn new(subject: &Subject<'_>, Region { site, opening, triangles, filling }: Region<'_>, limit: f32) -> Self {
+    fn new(
+        subject: &Subject<'_>,
+        Region { site, opening, triangles, filling, beyond }: Region<'_>,
+        limit: f32,
+    ) -> Self {
         let points = subject.points();
         let side = |triangle: &[u32; 3]| {
             let is_near = |p: usize| {
@@ -116,7 +121,7 @@ impl SkinThroughSkin {
             triangle.iter().for_each(|&point| fans[point as usize].push(index));
         }
         let (kinds, rest_depths) = (tree.triangles.iter().map(kind).collect(), vec![0.0; points.len()]);
-        let filling = Body::new(subject, filling);
+        let filling = Body::new(subject, [filling, beyond].concat());
         let mut gauge = Self {
             site,
             filling,
