@@ -121,3 +121,8 @@ fn has_rule(report: &Value, rule: &str) -> bool {
     assert!(list(&report["skipped"]).iter().all(|skip| skip["rule"] != rule), "{report:#}");
     list(&report["findings"]).iter().any(|finding| finding["rule"] == rule)
 }
+
+/// Whether to run the cases that take too long for CI.
+fn is_thorough() -> bool {
+    std::env::var_os("RIGSMITH_TEST_ALL").is_some()
+}

@@ -33,10 +33,12 @@ fn errors(report: &Value) -> Vec<String> {
     errors.map(|error| format!("{} in {}", error["message"], error["pose"])).collect()
 }
 
-fn assert_no_errors_on_any_head(preset: &str) {
+/// Tries the `usual` heads, or all eleven if `RIGSMITH_TEST_ALL` is set.
+fn assert_no_errors(preset: &str, usual: [&str; 2]) {
     let samples = ["ada", "bruno", "cleo"].map(|name| (name, Input::new(format!("rigs/{name}.glb"))));
     let mut failed = Vec::new();
-    for (name, input) in samples.into_iter().chain(HEADS.map(|path| (path, model(path)))) {
+    let heads = samples.into_iter().chain(HEADS.map(|path| (path, model(path))));
+    for (name, input) in heads.filter(|(name, _)| is_thorough() || usual.contains(name)) {
         let (report, _) = report(input.preset(preset).profile(Profile::Hybrid), false);
         let findings = list(&report["findings"]);
         let deepest = findings.iter().map(|finding| number(&finding["value"])).fold(0.0, f64::max);
@@ -55,20 +57,20 @@ fn assert_no_errors_on_any_head(preset: &str) {
 
 #[test]
 #[ignore = "needs RIGSMITH_TEST_DATA"]
-fn osipa_has_no_errors_on_eleven_heads() {
-    assert_no_errors_on_any_head("osipa");
+fn osipa_has_no_errors_on_real_heads() {
+    assert_no_errors("osipa", [HEADS[0], HEADS[6]]);
 }
 
 #[test]
 #[ignore = "needs RIGSMITH_TEST_DATA"]
-fn arkit_has_no_errors_on_eleven_heads() {
-    assert_no_errors_on_any_head("arkit");
+fn arkit_has_no_errors_on_real_heads() {
+    assert_no_errors("arkit", ["bruno", HEADS[7]]);
 }
 
 #[test]
 #[ignore = "needs RIGSMITH_TEST_DATA"]
-fn visemes_has_no_errors_on_eleven_heads() {
-    assert_no_errors_on_any_head("visemes");
+fn visemes_has_no_errors_on_real_heads() {
+    assert_no_errors("visemes", [HEADS[4], HEADS[5]]);
 }
 
 #[test]

@@ -86,6 +86,24 @@ fn is_solid(material: &str) -> bool {
     is_skin(material) || is_teeth(material) || is_eyeball(material)
 }
 
+/// A copy of a model with only the shapes whose names start so, since the mixes of all of them take minutes.
+fn with_only(desk: &Desk, model: &str, starts: &[&str]) -> std::path::PathBuf {
+    fs::copy(data(model), desk.path("all.glb")).unwrap();
+    desk.edit_glb("all.glb", "some.glb", |json| {
+        for mesh in json["meshes"].as_array_mut().unwrap() {
+            let is_kept = |name: &Value| starts.iter().any(|start| name.as_str().unwrap().starts_with(start));
+            let kept: Vec<bool> = list(&mesh["extras"]["targetNames"]).iter().map(is_kept).collect();
+            let keep = |all: &mut Value| {
+                *all = list(all).iter().zip(&kept).filter(|one| *one.1).map(|one| one.0.clone()).collect()
+            };
+            keep(&mut mesh["extras"]["targetNames"]);
+            mesh.as_object_mut().unwrap().remove("weights");
+            mesh["primitives"].as_array_mut().unwrap().iter_mut().for_each(|primitive| keep(&mut primitive["targets"]));
+        }
+    });
+    desk.path("some.glb")
+}
+
 /// Gives the paths of the model and of the result.
 fn fixed(desk: &Desk, model: std::path::PathBuf) -> ([std::path::PathBuf; 2], Repairs) {
     let paths = [model, desk.path("fixed.glb")];
@@ -110,7 +128,9 @@ fn crossing_and_through_skin(repairs: &Repairs) -> [usize; 2] {
 #[ignore = "needs RIGSMITH_TEST_DATA"]
 fn the_scanned_shapes_lose_their_clashes_and_stay_shut() {
     let desk = Desk(TempDir::new().unwrap());
-    let (paths, repairs) = fixed(&desk, data("heads/ict/scanned-shapes.glb"));
+    let scans = "heads/ict/scanned-shapes.glb";
+    let some = ["jawOpen", "mouthClose", "mouthShrugLower", "mouthRoll", "eyeBlink", "eyeLookDown", "eyeSquint"];
+    let (paths, repairs) = fixed(&desk, if is_thorough() { data(scans) } else { with_only(&desk, scans, &some) });
     let [before, after] = crossing_and_through_skin(&repairs);
     assert_shut_and_apart(&paths);
     assert!(20 * after <= before);
@@ -153,17 +173,7 @@ fn assert_shut_and_apart(paths: &[std::path::PathBuf; 2]) {
 #[ignore = "needs RIGSMITH_TEST_DATA"]
 fn gums_that_come_through_the_chin_go_back_in() {
     let desk = Desk(TempDir::new().unwrap());
-    // With `jawOpen` alone, since the mixes of all its shapes take minutes.
-    fs::copy(data("heads/makehuman/arkit-shapes.glb"), desk.path("all.glb")).unwrap();
-    desk.edit_glb("all.glb", "jaw.glb", |json| {
-        for mesh in json["meshes"].as_array_mut().unwrap().iter_mut().filter(|mesh| mesh["extras"].is_object()) {
-            let jaw = list(&mesh["extras"]["targetNames"]).iter().position(|name| name == "jawOpen").unwrap();
-            (mesh["extras"]["targetNames"], mesh["weights"]) = (["jawOpen"].into(), [0].into());
-            let primitives = mesh["primitives"].as_array_mut().unwrap().iter_mut();
-            primitives.for_each(|primitive| primitive["targets"] = [primitive["targets"][jaw].clone()].into());
-        }
-    });
-    let (paths, repairs) = fixed(&desk, desk.path("jaw.glb"));
+    let (paths, repairs) = fixed(&desk, with_only(&desk, "heads/makehuman/arkit-shapes.glb", &["jawOpen"]));
     let [before, after] = crossing_and_through_skin(&repairs);
     let [old, new] = paths.each_ref().map(|path| {
         let model = Model::new(path, &[("jawOpen", 1.0)]);
