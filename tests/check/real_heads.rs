@@ -33,6 +33,15 @@ fn errors(report: &Value) -> Vec<String> {
     errors.map(|error| format!("{} in {}", error["message"], error["pose"])).collect()
 }
 
+/// The summary has the size of a finding, and its controls on that line or the next.
+#[track_caller]
+fn assert_told(text: &str, finding: &Value) {
+    let (lines, size) = (Vec::from_iter(text.lines()), format!("{:.1}", number(&finding["value"])));
+    let controls = || finding["pose"].as_object().unwrap().keys();
+    let tells = |two: &[&str]| two[0].contains(&size) && controls().all(|name| two.concat().contains(name.as_str()));
+    assert!(lines.windows(2).any(tells), "{finding}: {text}");
+}
+
 /// Tries the `usual` heads, or all eleven if `RIGSMITH_TEST_ALL` is set.
 fn assert_no_errors(preset: &str, usual: [&str; 2]) {
     let samples = ["ada", "bruno", "cleo"].map(|name| (name, Input::new(format!("rigs/{name}.glb"))));
@@ -86,7 +95,7 @@ fn the_faults_of_the_scans_are_found_and_arkit_plays_a_take_better() {
         let found = finding(&scans, rule, controls);
         println!("check: scans: {} in {}", found["message"], found["pose"]);
         assert_fault(found, severity, values);
-        assert!(text.contains(found["message"].as_str().unwrap()), "{text}");
+        assert_told(&text, found);
     }
     assert!(text.contains("[gaze-still]") && text.contains("[cuts-arc]") && text.lines().count() <= 110, "{text}");
     // Thousands of triangles intersect at rest, and none of that is a fault.
@@ -113,6 +122,6 @@ fn makehumans_gums_come_through_its_chin() {
     let (report, text) = report(model("makehuman/arkit-shapes.glb"), false);
     let found = finding(&report, "teeth-through-skin", &["jawOpen"]);
     println!("check: MakeHuman's shapes: {} in {}", found["message"], found["pose"]);
-    let message = found["message"].as_str().unwrap();
-    assert!(found["severity"] == "error" && text.contains(message) && text.contains("[teeth-deform]"), "{text}");
+    assert_told(&text, found);
+    assert!(found["severity"] == "error" && text.contains("[teeth-deform]"), "{text}");
 }
