@@ -124,3 +124,11 @@ fn the_profile_is_morphs_wherever_arkit_is_among_the_presets() {
     let is_flat = |presets: &str| with(presets, "").bones().all(|bone| bone != "jaw");
     assert_eq!(["'arkit', 'visemes'", "'osipa', 'visemes'"].map(is_flat), [true, false]);
 }
+
+#[test]
+fn a_rigs_own_limit_wins_over_a_presets_that_goes_the_other_way() {
+    let both = [("jawOpen", 1.0), ("mouthClose", 1.0), ("jawSide", 1.0)];
+    assert!(apart(&posed(&OSIPA, &both), &posed(&OSIPA, &[("jawOpen", 1.0), ("jawSide", 1.0)])) > 5.0 * MM);
+    let rig = with("'osipa@1'", "limits.mouthClose.faded_by = 'jawSide'\ncontrols.jawForward = false");
+    assert_within(&posed(&rig, &both), &posed(&rig, &[("jawOpen", 1.0), ("jawSide", 1.0)]), EXACT);
+}
