@@ -36,9 +36,13 @@ fn errors(report: &Value) -> Vec<String> {
 /// The summary has the size of a finding, and its controls on that line or the next.
 #[track_caller]
 fn assert_told(text: &str, finding: &Value) {
-    let (lines, size) = (Vec::from_iter(text.lines()), format!("{:.1}", number(&finding["value"])));
+    // The JSON has two decimals, so a 5 in the second may have been rounded either way.
+    let sizes = [-0.004, 0.004].map(|by| format!("{:.1}", number(&finding["value"]) + by));
+    let lines = Vec::from_iter(text.lines());
     let controls = || finding["pose"].as_object().unwrap().keys();
-    let tells = |two: &[&str]| two[0].contains(&size) && controls().all(|name| two.concat().contains(name.as_str()));
+    let tells = |two: &[&str]| {
+        sizes.iter().any(|size| two[0].contains(size)) && controls().all(|name| two.concat().contains(name.as_str()))
+    };
     assert!(lines.windows(2).any(tells), "{finding}: {text}");
 }
 
@@ -86,7 +90,7 @@ fn visemes_has_no_errors_on_real_heads() {
 #[ignore = "needs RIGSMITH_TEST_DATA"]
 fn the_faults_of_the_scans_are_found_and_arkit_plays_a_take_better() {
     let (scans, text) = report(model("ict/scanned-shapes.glb"), true);
-    // Other methods give 4.3 mm, 3.8 mm and 5%: docs/check.md says how they differ.
+    // Other methods give 4.3 mm, 3.8 mm and 5%.
     for (rule, controls, severity, values) in [
         ("lips-cross", &["jawOpen", "mouthClose"][..], "warning", 4.3..5.5),
         ("lids-cross", &["eyeBlink_L", "eyeLookDown_L"], "warning", 2.5..3.8),

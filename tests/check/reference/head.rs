@@ -190,7 +190,10 @@ impl Posed<'_> {
 
     /// The first `wanted` triangle along a ray, and how far it is.
     pub fn cast(&self, from: Vec3, direction: Vec3, wanted: impl Fn(u32) -> bool) -> Option<(u32, f32)> {
-        let ray = Ray::new(from, direction);
+        /// A ray in the plane of symmetry runs along edges, and can slip between two triangles.
+        const ASIDE_MM: Vec3 = Vec3::new(0.001, 0.0, 0.0);
+
+        let ray = Ray::new(from + ASIDE_MM, direction);
         let hit = |triangle: u32, most: f32| {
             wanted(triangle).then(|| self.triangle(triangle).cast_local_ray(&ray, most, false)).flatten()
         };
