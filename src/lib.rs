@@ -24,6 +24,7 @@
 mod anatomy;
 mod build;
 mod check;
+mod decompose;
 mod diag;
 mod eval;
 mod export;
@@ -36,16 +37,17 @@ mod project;
 mod render;
 mod report;
 mod rig;
+mod skinning;
 mod solve;
 mod spec;
 
 pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
-pub use eval::{BoneTransform, Evaluator, Frame};
+pub use eval::{BoneTransform, Evaluator, Frame, Skinning};
 pub use project::{
-    Cast, CastOutcome, CheckOptions, DiffOptions, Difference, Draft, FixOptions, InitOptions, Input, Outcome,
-    PoseOptions, Profile, Progress, Repairs, ReportFormat, SheetOptions, Summary, Verdict, build, check, demo, diff,
-    explain, fix, init, inspect, pose, sheet,
+    Cast, CastOutcome, CheckOptions, Decomposition, DiffOptions, Difference, Draft, FixOptions, InitOptions, Input,
+    Outcome, Pin, PoseOptions, Profile, Progress, Repairs, ReportFormat, SheetOptions, Solution, SolveOptions, Summary,
+    Verdict, build, check, decompose, demo, diff, explain, fix, init, inspect, pose, sheet, solve,
 };
 pub use rig::{Rig, Shading, View};
 pub use spec::Collisions;

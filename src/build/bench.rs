@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::plan::Plan;
 use crate::anatomy::{Features, Head, Root, Wall, bind_followers, thin_walls};
 use crate::mesh::{Anchor, smooth_normals};
-use crate::numeric::bump;
+use crate::numeric::{bump, once};
 use crate::spec::Measure;
 
 pub(super) struct Bench<'a> {
@@ -64,7 +64,7 @@ impl<'a> Bench<'a> {
 
     /// For each point, the place that is its mirror image.
     pub fn mirror(&self) -> &[Anchor] {
-        once(&self.mirror, || super::mirror::counterparts(self.head))
+        once::<Vec<_>>(&self.mirror, || super::mirror::counterparts(self.head))
     }
 
     /// For each point, the way out of the head, with no regard to anything as small as a lip or a nostril.
@@ -73,7 +73,7 @@ impl<'a> Bench<'a> {
         const CELL: f32 = 0.125;
         const REACH: i32 = 4;
 
-        once(&self.outward, || {
+        once::<Vec<_>>(&self.outward, || {
             let (head, size) = (self.head, CELL * self.head.spacing);
             let cell_of = |at: Vec3| (at / size).floor().as_ivec3();
             let normals = smooth_normals(head.points(), &head.skin.triangles);
@@ -97,16 +97,5 @@ impl<'a> Bench<'a> {
             };
             head.points().par_iter().map(outward).collect()
         })
-    }
-}
-
-/// Makes the value outside the lock: a thread that waits inside a parallel loop may take up a job that wants it too.
-fn once<T>(cell: &OnceLock<Vec<T>>, make: impl FnOnce() -> Vec<T>) -> &[T] {
-    match cell.get() {
-        Some(value) => value,
-        None => {
-            let value = make();
-            cell.get_or_init(|| value)
-        }
     }
 }

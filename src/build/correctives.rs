@@ -46,9 +46,33 @@ pub(super) struct Promise {
     name: Name,
     inputs: Inputs,
     points: Vec<Vec3>,
+    /// Each piece's name and signal, and its share of every point.
+    pieces: Vec<(String, usize, Vec<f32>)>,
 }
 
 impl Promise {
+    /// Takes back from its pose what has been added there since it was made. The sculptor saw that, and had the last word.
+    pub fn restore(&self, rig: &mut Rig, head: &Head) {
+        // The head may have had no use for one of its controls, and those that are left have other numbers.
+        let on = rig.logic.shapes.iter().find(|shape| shape.signal == self.pieces[0].1).map(|shape| &shape.on);
+        let Some(inputs) = on.and_then(|on| Inputs::of(&rig.logic, on).ok()) else { return };
+        let (stage, state) = (Stage::new(head, rig, &inputs, false), State::new(rig, &inputs));
+        let lack: Vec<Vec3> = self.points.iter().zip(&stage.points).map(|(to, from)| to - from).collect();
+        let shares: Vec<Vec<f32>> = self.pieces.iter().map(|piece| piece.2.clone()).collect();
+        for ((name, signal, _), mut deltas) in
+            self.pieces.iter().zip(split(&stage, &head.weld.point_of, &stage.unskinned(&lack), &shares))
+        {
+            let weight = state.signals[*signal].max(LEAST_WEIGHT);
+            deltas.positions.iter_mut().chain(&mut deltas.normals).for_each(|delta| *delta /= weight);
+            let more = deltas.into_target(format!("{name}_fix"));
+            match rig.logic.weights.iter().position(|own| own == signal) {
+                Some(target) => rig.targets[target].add(&more),
+                None if !more.vertices.is_empty() => super::add_target(rig, more, *signal),
+                None => {}
+            }
+        }
+    }
+
     /// A warning, if the finished rig does not keep it.
     pub fn broken_in(&self, rig: &Rig, head: &Head) -> Option<Diagnostic> {
         /// In eye spacings: 0.01 mm on an average adult.
@@ -108,7 +132,7 @@ impl Maker<'_> {
     }
 
     fn stage(&self, rig: &Rig, job: &Job<'_>) -> Stage<'_> {
-        Stage::new(self.bench.head, rig, &job.inputs, job.spec.when.all.is_empty())
+        Stage::new(self.bench.head, rig, &job.inputs, job.spec.when.all.is_empty() && job.spec.when.pose.is_empty())
     }
 
     /// What the job's pose lacks, in bind space.
@@ -139,7 +163,12 @@ impl Maker<'_> {
             let stage = self.stage(rig, job);
             let lack = self.lack(job, &stage)?;
             let points = stage.displaced(&lack);
-            Ok((lack, Promise { name: job.spec.name.clone(), inputs: job.inputs.clone(), points }))
+            let pieces =
+                job.key.pieces.iter().zip(self.shares(job)).map(|(own, shares)| (own.0.clone(), own.2, shares));
+            Ok((
+                lack,
+                Promise { name: job.spec.name.clone(), inputs: job.inputs.clone(), points, pieces: pieces.collect() },
+            ))
         };
         let (lacks, promises): (Vec<_>, Vec<_>) = Error::gather(jobs.iter().map(measure))?.into_iter().unzip();
         let inverse = (!jobs.is_empty()).then(|| solve(jobs.len())).flatten().unwrap_or_default();
@@ -154,12 +183,16 @@ impl Maker<'_> {
         Ok(promises)
     }
 
+    /// Each piece's share of every point.
+    fn shares(&self, job: &Job<'_>) -> Vec<Vec<f32>> {
+        let splits = if job.key.pieces.len() == 2 { &[Split::Sides][..] } else { &[] };
+        self.bench.shares(splits, job.spec.finish.feather * self.bench.length(job.spec.finish.measure))
+    }
+
     /// The targets that give `moves` in the job's pose.
     fn targets(&self, job: &Job<'_>, stage: &Stage<'_>, moves: &[Vec3]) -> Vec<Target> {
-        let (bench, finish) = (self.bench, &job.spec.finish);
-        let splits = if job.key.pieces.len() == 2 { &[Split::Sides][..] } else { &[] };
-        let shares = bench.shares(splits, finish.feather * bench.length(finish.measure));
-        let pieces = split(stage, &bench.head.weld.point_of, moves, &shares).into_iter().zip(&job.key.pieces);
+        let pieces =
+            split(stage, &self.bench.head.weld.point_of, moves, &self.shares(job)).into_iter().zip(&job.key.pieces);
         let target = |(mut deltas, (name, ..)): (Deltas, &(String, _, _))| {
             deltas.positions.iter_mut().chain(&mut deltas.normals).for_each(|delta| *delta /= job.weight_of(job));
             // The suffix keeps a tracker from taking a residual for the shape that it corrects.

@@ -6,6 +6,7 @@
 
 mod bench;
 mod correctives;
+mod decomposed;
 mod deltas;
 mod donor;
 mod fill_in;
@@ -34,10 +35,11 @@ use std::path::PathBuf;
 pub(crate) use donor::{Donor, FACE};
 pub(crate) use mend::{Mend, Mender, Refusal, hands};
 pub(crate) use plan::Plan;
-pub(crate) use sculpt::SculptFile;
+pub(crate) use sculpt::{SculptFile, is_reordered};
 pub(crate) use survey::{Survey, at_rest, find_face, survey};
 
 use crate::anatomy::{Head, Opening};
+use crate::decompose::{self, Findings};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::mesh::Model;
 use crate::rig::{Eye, Face, Gaze, Parts, Pose, Rig, Rim, Target, Tiles};
@@ -47,17 +49,21 @@ use sculpt::Sculpts;
 use skeleton::Skeleton;
 
 /// Rigs the model of `source`, as it stands at rest. `files` holds every sculpt file that the plan names.
+///
+/// If the plan decomposes its sculpts, it also gives the rig as it was before that, and what was found.
 pub(crate) fn compile(
     plan: &Plan<'_>,
     source: &Rig,
     files: &HashMap<PathBuf, SculptFile>,
     donor: Option<&Donor>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Rig> {
+) -> Result<(Rig, Option<(Rig, Findings)>)> {
     let mut model = bare_model(plan, source, warnings);
     let (head, from_file) = head::find_head(plan, &mut model)?;
     let bench = Bench::new(plan, &head);
-    let skeleton = Skeleton::new(&bench)?;
+    let sculpts = Sculpts { files, source, from_file, head: &head };
+    let findings = decomposed::find(plan, &sculpts)?;
+    let skeleton = Skeleton::new(&bench, findings.as_ref())?;
     let mut rig = Rig {
         model,
         bones: skeleton.bones.clone(),
@@ -76,7 +82,7 @@ pub(crate) fn compile(
 
     let made = plan.spec.shapes.iter().map(|_| Default::default()).collect();
     let gifts = donor::Gifts::new(&bench, donor, &rig)?;
-    let mut maker = Maker { gifts, bench: &bench, sculpts: Sculpts { files, source, from_file, head: &head }, made };
+    let mut maker = Maker { gifts, bench: &bench, sculpts, made };
     let stages = plan.shapes.iter().map(|shape| shape.stage).chain(plan.correctives.iter().map(|c| c.stage));
     let mut sculpted = Vec::new();
     for stage in stages.collect::<std::collections::BTreeSet<_>>() {
@@ -85,10 +91,16 @@ pub(crate) fn compile(
     }
     warnings.extend(sculpted.iter().filter_map(|promise| promise.broken_in(&rig, &head)));
     partial::fit(&bench, &mut rig, warnings);
+    let found = findings.map(|findings| (rig.clone(), findings));
+    found.iter().for_each(|(_, findings)| decompose::wire(&mut rig, findings));
+    let unmended = rig.targets.len();
     mend::add_written(plan.spec, &head, &mut rig, warnings);
+    if rig.targets.len() > unmended {
+        sculpted.iter().for_each(|promise| promise.restore(&mut rig, &head));
+    }
     skeleton.ride(&head.weld, &mut rig);
     rig.validate().map_err(|cause| Error::new(format!("the rig cannot be built: {cause}")))?;
-    Ok(rig)
+    Ok((rig, found))
 }
 
 /// The model as a viewer shows it, without the skin and shapes that it came with.

@@ -73,19 +73,13 @@ impl Sculpts<'_> {
 
     /// The points in the head's space, if they are the head's own and in its place.
     fn fitted(&self, points: &[Vec3], posed: &[Vec3], label: &str) -> Result<Vec<Vec3>, Diagnostic> {
-        /// No expression stretches or shrinks this share of the edges by this factor.
-        const TORN: (f32, f32) = (0.2, 3.0);
         /// Every expression leaves this share of the head within this many eye spacings of where it was.
         const STILL: (f32, f32) = (0.05, 0.01);
         /// No expression changes the length of the usual edge by this share.
         const RESIZED: f32 = 0.005;
 
-        let edges = self.head.weld.triangles.iter().map(|&[a, b, _]| (a as usize, b as usize));
-        let ratios = edges.map(|(a, b)| points[a].distance(points[b]) / posed[a].distance(posed[b]));
-        let ratios: Vec<f32> = ratios.filter(|ratio| ratio.is_finite()).collect();
-        let usual = quantile(ratios.clone(), 0.5);
-        let torn = ratios.iter().filter(|&&ratio| ratio > usual * TORN.1 || ratio < usual / TORN.1).count();
-        if torn as f32 > TORN.0 * ratios.len() as f32 {
+        let (is_torn, usual) = is_reordered(points, posed, &self.head.weld.triangles);
+        if is_torn {
             let error = Diagnostic::error(format!("{label} has as many vertices as the mesh, but in another order"));
             return Err(error.help(SAME_MESH));
         }
@@ -175,6 +169,19 @@ impl Sculpts<'_> {
         let found: Vec<usize> = points.iter().zip(&around_ours).filter_map(nearest).collect();
         if found.len() == points.len() { Ok(found) } else { Err(points.len() - found.len()) }
     }
+}
+
+/// Whether `points` cannot be those of `like` in their order, and the usual ratio of their edges to its.
+pub(crate) fn is_reordered(points: &[Vec3], like: &[Vec3], triangles: &[[u32; 3]]) -> (bool, f32) {
+    /// No expression stretches or shrinks this share of the edges by this factor.
+    const TORN: (f32, f32) = (0.2, 3.0);
+
+    let edges = triangles.iter().map(|&[a, b, _]| (a as usize, b as usize));
+    let ratios = edges.map(|(a, b)| points[a].distance(points[b]) / like[a].distance(like[b]));
+    let ratios: Vec<f32> = ratios.filter(|ratio| ratio.is_finite()).collect();
+    let usual = quantile(ratios.clone(), 0.5);
+    let torn = ratios.iter().filter(|&&ratio| ratio > usual * TORN.1 || ratio < usual / TORN.1).count();
+    (torn as f32 > TORN.0 * ratios.len() as f32, usual)
 }
 
 /// For each point, the mean centre of its triangles.

@@ -1,14 +1,15 @@
 //! The bones and their motions.
 
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 
 use super::bench::Bench;
 use super::jaw::jaw_weights;
 use super::plan::{EYES, HEAD, JAW, Owner};
 use super::tweaks::Tweak;
 use super::weights::{Heir, Weights, painted};
+use crate::decompose::Findings;
 use crate::diag::{Diagnostic, Error, Result};
-use crate::rig::{Bone, Influences, Motion, Role, Transform};
+use crate::rig::{Bone, Influences, Motion, Role};
 use crate::spec::{BoneSpec, Name, Side, WeightSpec};
 
 /// Several times what any face needs. Engines stop at 256.
@@ -21,11 +22,12 @@ pub(super) struct Skeleton {
 }
 
 impl Skeleton {
-    pub fn new(bench: &Bench<'_>) -> Result<Self> {
+    /// What was `found` in the rig's sculpts takes the place of what anatomy gives.
+    pub fn new(bench: &Bench<'_>, found: Option<&Findings>) -> Result<Self> {
         let (plan, bones) = (bench.plan, &bench.plan.spec.bones);
         let mut skeleton =
             Self { bones: Vec::new(), weights: Weights::new(bench.head.roles.len()), tweaks: Vec::new() };
-        skeleton.add_built_in(bench)?;
+        skeleton.add_built_in(bench, found)?;
         for spec in bones.weights.iter().filter(|spec| bones.custom.iter().all(|bone| *bone.name != *spec.bone)) {
             skeleton.find(&spec.bone).into_iter().for_each(|bone| skeleton.repaint(bench, spec, bone, None));
         }
@@ -36,7 +38,7 @@ impl Skeleton {
         Ok(skeleton)
     }
 
-    fn add_built_in(&mut self, bench: &Bench<'_>) -> Result<()> {
+    fn add_built_in(&mut self, bench: &Bench<'_>, found: Option<&Findings>) -> Result<()> {
         let (head, bones) = (bench.head, &bench.plan.spec.bones);
         let pivot = |name: &Option<Name>, default: Vec3| name.as_ref().map_or(default, |name| middle_of(bench, name));
         let Some(features) = bench.features() else {
@@ -44,15 +46,19 @@ impl Skeleton {
             return Ok(());
         };
         let hinge = pivot(&bones.jaw.pivot, head.landmarks["jaw_hinge"]);
-        // The skull nods on the spine, a little behind and below the jaw's hinge.
-        self.add("head", None, pivot(&bones.head_pivot, hinge + Vec3::new(0.0, -0.25, -0.3) * head.spacing));
-        self.add("jaw", Some(HEAD), hinge);
-        let mut jaw = jaw_weights(bench, features, hinge)?;
-        bench.back_walls(&mut jaw);
-        bench.carry_weight(&mut jaw);
-        self.weights.hand_over(HEAD, JAW, &jaw);
+        self.add("head", None, pivot(&bones.head_pivot, hinge + Bone::SKULL_FROM_HINGE * head.spacing));
+        if let Some(jaw) = found.and_then(|found| found.jaw.as_ref()) {
+            self.add("jaw", Some(HEAD), jaw.hinge);
+            self.weights.hand_over(HEAD, JAW, &jaw.weights);
+        } else {
+            self.add("jaw", Some(HEAD), hinge);
+            let mut jaw = jaw_weights(bench, features, hinge)?;
+            bench.back_walls(&mut jaw);
+            bench.carry_weight(&mut jaw);
+            self.weights.hand_over(HEAD, JAW, &jaw);
+        }
         for (index, side) in Side::BOTH.into_iter().enumerate() {
-            self.add(&side.of("eye"), Some(HEAD), features.eyes[index].centre);
+            self.add(&side.of("eye"), Some(HEAD), found.map_or(features.eyes[index].centre, |found| found.eyes[index]));
             let is_eye: Vec<f32> = head.roles.iter().map(|&role| f32::from(role == Role::EYES[index])).collect();
             self.weights.hand_over(HEAD, EYES[index], &is_eye);
         }
@@ -60,9 +66,7 @@ impl Skeleton {
     }
 
     pub fn add(&mut self, name: &str, parent: Option<usize>, at: Vec3) -> usize {
-        let origin = parent.map_or(Vec3::ZERO, |parent| -Vec3::from(self.bones[parent].inverse_bind.translation));
-        let inverse_bind = Affine3A::from_translation(-at);
-        self.bones.push(Bone { name: name.into(), parent, rest: Transform::at(at - origin), inverse_bind });
+        self.bones.push(Bone::at(name, at, parent, &self.bones));
         self.bones.len() - 1
     }
 

@@ -20,6 +20,11 @@ impl<'a> Case<'a> {
         Self { source, adopted }
     }
 
+    /// With no search for a face that it does not know of.
+    pub fn as_it_is(source: &'a Rig) -> Self {
+        Self { source, adopted: source.face.as_ref().map(|_| None).ok_or_else(|| "no face was looked for".into()) }
+    }
+
     /// The source, with the same vertices, bones, targets and controls. If it has a face, that is known, and both its
     /// bind space and its rest pose are the head's space.
     pub fn rig(&self) -> &Rig {
@@ -37,7 +42,8 @@ impl<'a> Case<'a> {
         adopted.map_or(Affine3A::IDENTITY, |rig| rig.model.carried.from_file)
     }
 
-    pub(super) fn has_face(&self) -> Result<(), String> {
+    /// The error says why it has none.
+    pub fn has_face(&self) -> Result<(), String> {
         self.adopted.as_ref().map(drop).map_err(String::clone)
     }
 }

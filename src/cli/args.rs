@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::check::{Check, Explain};
+use super::decompose::Decompose;
 use super::diff::Diff;
 use super::fix::Fix;
+use super::solve::Solve;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -16,6 +18,8 @@ Examples:
   rigsmith sheet demo/ada.toml --sheet shapes -o shapes.png
   rigsmith check demo/ada.toml
   rigsmith pose demo/ada.toml --pose happy --look 15,0 -o happy.png
+  rigsmith solve demo/ada.toml --target sculpt.obj
+  rigsmith decompose scans.glb -o hybrid.glb
 
 An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB, FBX, OBJ or PLY model.
 Exit codes: 0 all well; 1 `check` found a fault, or `diff` a difference; 2 the input or the call is wrong.";
@@ -42,12 +46,16 @@ pub enum Command {
     Check(Check),
     /// Repair what `check` finds, with correctives and limits
     Fix(Fix),
+    /// Find the jaw and eyes in a face's shapes and give them to bones, or put all its shapes on bones
+    Decompose(Decompose),
     /// Say which poses moved between two versions of a rig, and by how much
     Diff(Diff),
     /// Say what a rule of `check` measures, why it matters and how to cure it
     Explain(Explain),
     /// Write one pose as a static model or a picture
     Pose(Pose),
+    /// Find the control values that best give a posed mesh, a folder of them, or pinned landmarks
+    Solve(Solve),
     /// Describe a rig: its mesh, bones, controls, poses and sheets
     Inspect(Inspect),
 }
@@ -100,6 +108,9 @@ pub struct Sheet {
     /// Do not mark the tiles whose poses clash
     #[arg(long)]
     pub no_marks: bool,
+    /// How bones are blended: linear, as engines do, or dual-quaternion
+    #[arg(long, value_name = "SKINNING")]
+    pub skinning: Option<String>,
     #[command(flatten)]
     pub picture: Picture,
     #[command(flatten)]
@@ -125,6 +136,9 @@ pub struct Pose {
     /// Aim the eyes at a point, in metres
     #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true, conflicts_with = "look")]
     pub look_at: Option<[f32; 3]>,
+    /// How bones are blended: linear, as engines do, or dual-quaternion
+    #[arg(long, value_name = "SKINNING")]
+    pub skinning: Option<String>,
     #[command(flatten)]
     pub picture: Picture,
     #[command(flatten)]
@@ -160,9 +174,15 @@ pub struct Loading {
     /// Take shapes from this character: a model with morph targets, or a rig of one
     #[arg(long, value_name = "MODEL")]
     pub donor: Option<PathBuf>,
-    /// How bones and morph targets share the work: hybrid or morphs [default: the rig's, or hybrid]
+    /// How bones and morph targets share the work: hybrid, morphs or bones [default: the rig's, or hybrid]
     #[arg(long, value_name = "PROFILE")]
     pub profile: Option<String>,
+    /// For the bones profile: the most joints, with the head, the jaw and the eyes [default: 40]
+    #[arg(long, value_name = "N")]
+    pub bones: Option<usize>,
+    /// For the bones profile: the most morph targets to keep, for the shapes that bones give worst [default: 0]
+    #[arg(long, value_name = "N")]
+    pub morphs: Option<usize>,
     /// Where the character has a shape, clip or joint of the same name: keep or replace it [default: the rig's, or keep]
     #[arg(long, value_name = "WHAT")]
     pub collisions: Option<String>,
@@ -183,12 +203,12 @@ pub struct Picture {
 }
 
 /// A control's name may hold an `=`, and a number cannot.
-fn setting(text: &str) -> Result<(String, f32), String> {
+pub fn setting(text: &str) -> Result<(String, f32), String> {
     let (name, value) = text.rsplit_once('=').ok_or("it must be a name, `=` and a number")?;
     Ok((name.trim().into(), number(value)?))
 }
 
-fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
     let numbers: Vec<f32> = text.split(',').map(number).collect::<Result<_, _>>()?;
     numbers.try_into().map_err(|_| format!("it must be {N} numbers with commas between"))
 }

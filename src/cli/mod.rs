@@ -2,9 +2,11 @@
 
 mod args;
 mod check;
+mod decompose;
 mod diff;
 mod fix;
 mod progress;
+mod solve;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -66,6 +68,7 @@ fn execute(command: Command) -> Result<Reply, Error> {
         Command::Sheet(args) => {
             let mut options = SheetOptions::default();
             (options.sheet, options.no_marks) = (args.sheet, args.no_marks);
+            options.skinning = words(&args.skinning)?.pop().unwrap_or_default();
             options.size = args.picture.size;
             options.views = words(&args.picture.view)?;
             options.shading = words(&args.picture.shading)?.pop();
@@ -74,6 +77,8 @@ fn execute(command: Command) -> Result<Reply, Error> {
         }
         Command::Check(args) => check::run(args)?,
         Command::Fix(args) => fix::run(args)?,
+        Command::Decompose(args) => decompose::run(args)?,
+        Command::Solve(args) => solve::run(args)?,
         Command::Diff(args) => diff::run(args)?,
         Command::Explain(args) => check::explain(&args)?,
         Command::Pose(args) => {
@@ -82,6 +87,7 @@ fn execute(command: Command) -> Result<Reply, Error> {
             options.controls = args.set;
             options.look = args.look;
             options.look_at = args.look_at;
+            options.skinning = words(&args.skinning)?.pop().unwrap_or_default();
             options.size = args.picture.size;
             options.views = words(&args.picture.view)?;
             options.shading = words(&args.picture.shading)?.pop();
@@ -117,6 +123,8 @@ impl Loading {
         let input = self.preset.iter().fold(Input::new(path), Input::preset);
         let input = self.mesh.iter().fold(input, Input::mesh);
         let input = self.donor.iter().fold(input, Input::donor);
+        let input = self.bones.into_iter().fold(input, Input::bones);
+        let input = self.morphs.into_iter().fold(input, Input::morphs);
         let input = words(&self.collisions)?.into_iter().fold(input, Input::collisions);
         Ok(words(&self.profile)?.into_iter().fold(input, Input::profile))
     }

@@ -2,7 +2,8 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{Inputs, State};
+use super::dual::Dual;
+use super::{Inputs, Skinning, State};
 use crate::rig::{Influences, Rig, Target};
 
 /// A posed model. Its buffers are reused from one pose to the next.
@@ -11,6 +12,8 @@ pub(crate) struct Posed {
     pub state: State,
     /// For each bone, bind space to posed space.
     pub matrices: Vec<Affine3A>,
+    /// The same, if the skinning is by dual quaternions. Otherwise there are none.
+    duals: Vec<Dual>,
     pub positions: Vec<Vec3>,
     /// Empty after [`Posed::update_positions`].
     pub normals: Vec<Vec3>,
@@ -27,7 +30,8 @@ impl Posed {
         self.update_positions(rig, inputs);
         morph(&rig.model.normals, &rig.targets, &self.state.weights, |t| &t.normals, &mut self.normals);
         for (normal, influences) in self.normals.iter_mut().zip(&rig.influences) {
-            *normal = blend(&self.matrices, influences).transform_vector3(*normal).normalize_or(Vec3::Z);
+            let skin = skin(&self.matrices, &self.duals, influences);
+            *normal = skin.transform_vector3(*normal).normalize_or(Vec3::Z);
         }
     }
 
@@ -35,10 +39,28 @@ impl Posed {
         self.state.update(rig, inputs);
         skin_matrices(rig, &self.state, &mut self.matrices);
         morph(&rig.model.positions, &rig.targets, &self.state.weights, |t| &t.positions, &mut self.positions);
+        self.duals.clear();
+        if inputs.skinning == Skinning::DualQuaternion {
+            self.duals.extend(self.matrices.iter().map(Dual::of));
+        }
         for (position, influences) in self.positions.iter_mut().zip(&rig.influences) {
-            *position = blend(&self.matrices, influences).transform_point3(*position);
+            *position = skin(&self.matrices, &self.duals, influences).transform_point3(*position);
         }
         self.normals.clear();
+    }
+
+    /// One vertex's skin matrix.
+    pub fn skin(&self, influences: &Influences) -> Affine3A {
+        skin(&self.matrices, &self.duals, influences)
+    }
+}
+
+#[inline]
+fn skin(matrices: &[Affine3A], duals: &[Dual], influences: &Influences) -> Affine3A {
+    if duals.is_empty() || influences.weights[0] == 1.0 {
+        blend(matrices, influences)
+    } else {
+        Dual::blend(duals, influences)
     }
 }
 
@@ -70,7 +92,7 @@ pub(crate) fn morph(
     }
 }
 
-/// One vertex's skin matrix.
+/// One vertex's skin matrix in linear blending.
 #[inline]
 pub(crate) fn blend(matrices: &[Affine3A], influences: &Influences) -> Affine3A {
     if influences.weights[0] == 1.0 {

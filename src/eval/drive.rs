@@ -2,9 +2,10 @@
 
 use glam::{Quat, Vec3};
 
+use super::Skinning;
 use super::gaze::{aim, aim_controls, heading_degrees};
 use crate::diag::Diagnostic;
-use crate::rig::{Gaze, Limit, Logic, Pose, Rig, Signal, Term, Transform};
+use crate::rig::{Gaze, Logic, Pose, Rig, Signal, Term, Transform};
 
 /// The pose that every rig has without naming it.
 pub(crate) const REST: &str = "rest";
@@ -21,6 +22,7 @@ pub(crate) struct Inputs {
     pub forced: Vec<(usize, f32)>,
     /// Skips the limits, as a clip of one control must.
     pub unlimited: bool,
+    pub skinning: Skinning,
 }
 
 impl Inputs {
@@ -83,7 +85,7 @@ impl State {
             aim_controls(face, flat, gaze, &mut self.controls);
         }
         if !inputs.unlimited {
-            apply_limits(&logic.limits, &mut self.controls);
+            logic.limit(&mut self.controls);
         }
         self.signals.clear();
         for (index, signal) in logic.signals.iter().enumerate() {
@@ -114,17 +116,6 @@ impl State {
             Signal::Yaw { bone } => heading(*bone).x,
             Signal::Pitch { bone } => heading(*bone).y,
         }
-    }
-}
-
-fn apply_limits(limits: &[Limit], controls: &mut [f32]) {
-    for limit in limits {
-        let (control, by) = limit.controls();
-        let (value, by) = (controls[control], controls[by].max(0.0));
-        controls[control] = match limit {
-            Limit::AtMost { .. } => value.clamp(-by, by),
-            Limit::Fade { amount, .. } => value * (1.0 - amount * by),
-        };
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use glam::{Quat, Vec3};
 
-use super::{Inputs, Posed};
+use super::{Inputs, Posed, Skinning};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::rig::{Gaze, Rig, Transform};
 
@@ -61,7 +61,7 @@ pub struct BoneTransform {
     pub scale: [f32; 3],
 }
 
-/// Poses a [`Rig`]: limits, then drivers, then morph targets, then linear blend skinning.
+/// Poses a [`Rig`]: limits, then drivers, then morph targets, then skinning.
 ///
 /// It starts at rest, remembers what it is told, and reuses its buffers. A call that fails changes nothing.
 ///
@@ -161,9 +161,14 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Chooses how bones are blended. It starts as [`Skinning::Linear`], which is what engines do with a glTF.
+    pub fn set_skinning(&mut self, skinning: Skinning) {
+        self.inputs.skinning = skinning;
+    }
+
     /// Puts the controls, the gaze and the bones back at rest.
     pub fn reset(&mut self) {
-        self.inputs = Inputs::rest(&self.rig.logic);
+        self.inputs = Inputs { skinning: self.inputs.skinning, ..Inputs::rest(&self.rig.logic) };
     }
 
     /// Computes the pose that has been set.

@@ -1,6 +1,6 @@
 //! A pose as a model of its own.
 
-use super::{Posed, blend};
+use super::Posed;
 use crate::mesh::Model;
 use crate::rig::Rig;
 
@@ -11,7 +11,7 @@ impl Posed {
         let mut model = Model { positions: self.positions.clone(), normals: self.normals.clone(), ..rig.model.clone() };
         for piece in &mut model.pieces {
             for (tangent, vertex) in piece.tangents.iter_mut().zip(piece.vertices.clone()) {
-                let skinned = blend(&self.matrices, &rig.influences[vertex]).transform_vector3(tangent.truncate());
+                let skinned = self.skin(&rig.influences[vertex]).transform_vector3(tangent.truncate());
                 // Targets turn normals and not tangents, so square the two again.
                 let normal = self.normals[vertex];
                 let square = skinned.reject_from_normalized(normal).try_normalize();

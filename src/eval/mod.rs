@@ -1,7 +1,8 @@
-//! Control values to posed vertices: limits, then drivers, then morphs, then linear blend skinning.
+//! Control values to posed vertices: limits, then drivers, then morphs, then skinning.
 
 mod deform;
 mod drive;
+mod dual;
 mod evaluator;
 mod freeze;
 mod gaze;
@@ -9,6 +10,7 @@ mod travel;
 
 pub(crate) use deform::{Posed, blend, morph, skin_matrices};
 pub(crate) use drive::{Inputs, REST, State};
+pub use dual::Skinning;
 pub use evaluator::{BoneTransform, Evaluator, Frame};
 pub(crate) use gaze::heading_degrees;
-pub(crate) use travel::{bends, holders};
+pub(crate) use travel::{bends, first_end, holders, pose_for};

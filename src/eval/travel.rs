@@ -1,7 +1,7 @@
 //! What happens along the travel of one control.
 
 use super::{Inputs, State};
-use crate::rig::{Limit, Logic, Rig};
+use crate::rig::{Gaze, Limit, Logic, Rig, Signal};
 
 /// The controls that `control` is held under by `at_most`, directly or not. It does nothing without them.
 pub(crate) fn holders(logic: &Logic, control: usize) -> Vec<usize> {
@@ -47,4 +47,44 @@ pub(crate) fn bends(rig: &Rig, from: &Inputs, to: &Inputs) -> Vec<f32> {
     // A key between two steps bends both, and the nearer more.
     let peaks = (1..STEPS).zip(bends.windows(3)).filter(|(_, b)| b[1] > LEAST && b[1] > b[0] && b[1] >= b[2]);
     peaks.map(|(step, _)| share(step)).collect()
+}
+
+/// The first control that brings a signal on with only its holders beside it, and the end at which it does.
+pub(crate) fn first_end(rig: &Rig, signal: usize) -> Option<(usize, f32)> {
+    let mut state = State::default();
+    let mut at = |control: usize, value: f32| {
+        let mut inputs = Inputs { unlimited: true, ..Inputs::rest(&rig.logic) };
+        holders(&rig.logic, control).into_iter().for_each(|by| inputs.controls[by] = 1.0);
+        inputs.controls[control] = value;
+        state.update(rig, &inputs);
+        state.signals[signal]
+    };
+    let ends =
+        rig.logic.controls.iter().enumerate().flat_map(|(control, own)| [(control, own.max), (control, own.min)]);
+    ends.filter(|end| end.1 != 0.0).find(|&(control, value)| at(control, value) != at(control, 0.0))
+}
+
+/// The pose that a target or a motion was made for, by the signal that drives it.
+pub(crate) fn pose_for(rig: &Rig, signal: usize) -> Inputs {
+    let logic = &rig.logic;
+    let shape_of = |signal: usize| logic.shapes.iter().find(|shape| shape.signal == signal);
+    // An in-between peaks on the way to its shape, whose pose is taken as far.
+    let between = || match &logic.signals[signal] {
+        Signal::Sum(terms) if terms.len() == 1 && terms[0].curve.0.len() == 3 => {
+            Some((shape_of(terms[0].signal)?, terms[0].curve.0[1][0]))
+        }
+        _ => None,
+    };
+    let Some((shape, share)) = shape_of(signal).map(|shape| (shape, 1.0)).or_else(between) else {
+        return Inputs { forced: vec![(signal, 1.0)], ..Inputs::rest(logic) };
+    };
+    let mut inputs = Inputs::of(logic, &shape.on).unwrap_or_else(|_| Inputs::rest(logic));
+    inputs.controls.iter_mut().for_each(|value| *value *= share);
+    if let Some(Gaze::Angles { yaw, pitch }) = &mut inputs.gaze {
+        (*yaw, *pitch) = (*yaw * share, *pitch * share);
+    }
+    if !shape.corrective || State::new(rig, &inputs).signals[signal] == 0.0 {
+        inputs.forced.push((shape.signal, share));
+    }
+    inputs
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use glam::Vec3;
 use rayon::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::document::{Document, Usage};
 use crate::eval::{Inputs, State};
@@ -49,22 +49,33 @@ pub(crate) fn write(document: &mut Document, rig: &Rig, nodes: &ClipNodes) {
     let sampler = Sampler::new(rig);
     let keys: Vec<Vec<Key>> = clips.par_iter().map(|clip| sampler.keys(clip)).collect();
     for (clip, keys) in clips.iter().zip(keys) {
-        let tracks = tracks(&keys, nodes);
-        if tracks.is_empty() {
+        let keys: Vec<(f32, State)> = keys.into_iter().map(|key| (key.seconds, key.state)).collect();
+        let (targets, samplers): (Vec<_>, Vec<_>) = write_channels(document, &keys, nodes).into_iter().unzip();
+        if targets.is_empty() {
             continue;
         }
-        let seconds: Vec<f32> = keys.iter().map(|key| key.seconds).collect();
-        let input = document.accessor(&seconds, 1, Usage::Other);
-        document.bound(input, seconds.iter().map(|&time| [time]));
-        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
-        for Track { node, path, width, values } in tracks {
-            channels.push(json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }));
-            samplers.push(json!({ "input": input, "output": document.accessor(&values, width, Usage::Other) }));
-        }
+        let channel = |(sampler, target)| json!({ "sampler": sampler, "target": target });
+        let channels: Vec<Value> = targets.into_iter().enumerate().map(channel).collect();
         let extras = json!({ Stored::KEY: { "control": rig.logic.controls[clip.control].name, "value": clip.end } });
         let animation = json!({ "name": clip.name, "channels": channels, "samplers": samplers, "extras": extras });
         document.push("animations", animation);
     }
+}
+
+/// Writes the data of a clip that passes through some states, each at its time. Gives each channel's target and sampler.
+pub(crate) fn write_channels(document: &mut Document, keys: &[(f32, State)], nodes: &ClipNodes) -> Vec<(Value, Value)> {
+    let tracks = tracks(keys, nodes);
+    if tracks.is_empty() {
+        return Vec::new();
+    }
+    let seconds: Vec<f32> = keys.iter().map(|key| key.0).collect();
+    let input = document.accessor(&seconds, 1, Usage::Other);
+    document.bound(input, seconds.iter().map(|&time| [time]));
+    let channel = |Track { node, path, width, values }| {
+        let output = document.accessor(&values, width, Usage::Other);
+        (json!({ "node": node, "path": path }), json!({ "input": input, "output": output }))
+    };
+    tracks.into_iter().map(channel).collect()
 }
 
 fn list(rig: &Rig) -> Vec<Clip> {
@@ -91,8 +102,8 @@ struct Track {
 }
 
 /// The tracks that change. A clip cannot be empty, so if none does, it holds the first of them still.
-fn tracks(keys: &[Key], nodes: &ClipNodes) -> Vec<Track> {
-    let states = || keys.iter().map(|key| &key.state);
+fn tracks(keys: &[(f32, State)], nodes: &ClipNodes) -> Vec<Track> {
+    let states = || keys.iter().map(|key| &key.1);
     let mut tracks = Vec::new();
     for &(bone, node) in &nodes.joints {
         let values = states().flat_map(|state| state.bones[bone].translation.to_array()).collect();
@@ -102,7 +113,7 @@ fn tracks(keys: &[Key], nodes: &ClipNodes) -> Vec<Track> {
     }
     for (node, targets) in nodes.meshes.iter().filter(|(_, targets)| !targets.is_empty()) {
         // Meshes may give one target different default weights, and a clip that leaves it alone keeps each.
-        let is_still = |target: usize| states().all(|state| state.weights[target] == keys[0].state.weights[target]);
+        let is_still = |target: usize| states().all(|state| state.weights[target] == keys[0].1.weights[target]);
         let still: Vec<bool> = targets.iter().map(|&(target, _)| is_still(target)).collect();
         let mut values = Vec::new();
         for state in states() {

@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::diag::Result;
 use crate::mesh::Model;
-pub(crate) use clips::{ClipNodes, write as write_clips};
+pub(crate) use clips::{ClipNodes, write as write_clips, write_channels};
 pub(crate) use document::{Document, Usage, frame, tidy_json};
 pub(crate) use hybrid::hybrid_glb;
 pub(crate) use obj::obj_files;

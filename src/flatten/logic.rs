@@ -16,6 +16,7 @@ pub(super) fn flat(rig: &Rig, ends: &[End]) -> Logic {
         weights: Vec::new(),
         motions: Vec::new(),
         shapes: Vec::new(),
+        on_bones: false,
         flat: Some(Flat { gaze: [0, 1].map(|side| glances(rig, side, ends, &states)) }),
         ..old.clone()
     };

@@ -70,13 +70,13 @@ pub(super) fn mend(rig: &mut Rig, face: &Rig, bones: &[usize]) -> Vec<usize> {
             let half = less(fitter.misses(&fitter.mends(&[(&driver, 0.5)])), &full, 0.5);
             if let Some(target) = fitter.target(&half, LEAST_SIDE_MISS) {
                 let falling = Term { signal: amount, curve: Curve(vec![[-1.0, 8.0], [2.0, -4.0]]) };
-                let weight = push(rig, Signal::Product(vec![term(amount), falling]));
+                let weight = rig.logic.push(Signal::Product(vec![term(amount), falling]));
                 add(rig, &format!("{name}_arc"), target, weight);
             }
             // Shapes are added before the skin turns them, so they too are turned by the wrong amount.
             for (shape, &signal) in face.targets.iter().zip(&face.logic.weights) {
                 if let Some(target) = fitter.target(&fitter.turned(shape, &mends), LEAST_SIDE_MISS) {
-                    let weight = push(rig, Signal::Product(vec![term(signal), term(amount)]));
+                    let weight = rig.logic.push(Signal::Product(vec![term(signal), term(amount)]));
                     add(rig, &format!("{}_{name}", shape.name), target, weight);
                 }
             }
@@ -84,7 +84,7 @@ pub(super) fn mend(rig: &mut Rig, face: &Rig, bones: &[usize]) -> Vec<usize> {
         for (other, signal, alone) in missing.iter().filter(|(other, ..)| driver.goes_with(other)) {
             let both = fitter.misses(&fitter.mends(&[(&driver, 1.0), (other, 1.0)]));
             if let Some(target) = fitter.target(&less(less(both, &full, 1.0), alone, 1.0), LEAST_SIDE_MISS) {
-                let weight = push(rig, Signal::Product(vec![term(*signal), term(amount)]));
+                let weight = rig.logic.push(Signal::Product(vec![term(*signal), term(amount)]));
                 add(rig, &format!("{name}_pair"), target, weight);
             }
         }
@@ -120,8 +120,8 @@ impl Driver {
             Cause::Glance { yaw: 0.0, pitch } => (Signal::Pitch { bone }, pitch),
             Cause::Glance { yaw, .. } => (Signal::Yaw { bone }, yaw),
         };
-        let signal = push(rig, sensor);
-        push(rig, Signal::Sum(vec![Term { signal, curve: Curve::ramp(0.0, degrees) }]))
+        let signal = rig.logic.push(sensor);
+        rig.logic.push(Signal::Sum(vec![Term { signal, curve: Curve::ramp(0.0, degrees) }]))
     }
 
     /// Whether the two can be on at once, and then miss by more than their sum.
@@ -231,11 +231,6 @@ fn less(mut deltas: Deltas, other: &Deltas, share: f32) -> Deltas {
 
 fn term(signal: usize) -> Term {
     Term { signal, curve: Curve::default() }
-}
-
-fn push(rig: &mut Rig, signal: Signal) -> usize {
-    rig.logic.signals.push(signal);
-    rig.logic.signals.len() - 1
 }
 
 fn add(rig: &mut Rig, name: &str, target: Target, weight: usize) {

@@ -141,7 +141,7 @@ fn in_bind_space(target: &Target, body: &Rig, rest: &Posed) -> Target {
 }
 
 /// Whether a shape is only the character's own target of that name, as `sculpt = { target = ... }` makes it.
-fn is_same(ours: &Target, theirs: &Target) -> bool {
+pub(super) fn is_same(ours: &Target, theirs: &Target) -> bool {
     let mut apart: BTreeMap<u32, Vec3> = ours.vertices.iter().copied().zip(ours.positions.iter().copied()).collect();
     theirs
         .vertices

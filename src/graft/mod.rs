@@ -7,25 +7,29 @@
 //!
 //! The result is read from the document that `build` writes, so a rig text and its GLB are the same rig.
 
+mod alone;
 mod fit;
 mod joints;
 mod logic;
 mod names;
+mod replay;
 mod seats;
+mod shed;
 mod skins;
 mod strip;
 mod targets;
 mod weights;
 mod write;
 
+pub(crate) use alone::alone;
 pub(crate) use strip::stripped;
 
 use crate::diag::{Diagnostic, Error, Result};
 use crate::export::{self, Rewrite};
 use crate::flatten::flatten;
-use crate::import;
-use crate::mesh::{Added, Kept};
-use crate::rig::{Binding, Flat, Rig, Stored};
+use crate::import::{self, Performance};
+use crate::mesh::{Added, Instance, Kept};
+use crate::rig::{Binding, Flat, Logic, Rig, Stored};
 use crate::spec::{Collisions, GraftSpec};
 use names::Names;
 use seats::Seats;
@@ -55,10 +59,46 @@ pub(crate) fn attach(
 
     let bones = logic::bones(&rig, &joints, seats.skull);
     let written = logic::merge(&mut rig, &face, &bones, &mut names);
-    let written = [written, fit::mend(&mut rig, &face, &bones)].concat();
+    // The `bones` profile has a budget of targets, and none to spare for the fit.
+    let fitting = if face.logic.on_bones { Vec::new() } else { fit::mend(&mut rig, &face, &bones) };
+    let written = [written, fitting].concat();
     let rig = write::finish(&rig, &written, binding, &mut names, Work::Graft).map_err(failure)?;
     warnings.extend(names.report());
     Ok(rig)
+}
+
+/// `face` on the character of `source`, in place of the rig and the targets that made up the face `before`.
+pub(crate) fn in_place_of(
+    face: Rig,
+    before: &Rig,
+    source: Rig,
+    collisions: Collisions,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Rig> {
+    let character = stripped(source, warnings)?;
+    let Some(kept) = character.model.carried.kept.as_deref() else { return Ok(face) };
+    let own = alone(&Rig {
+        logic: Logic { space: Some(face.model.carried.from_file), ..character.logic.clone() },
+        ..character.clone()
+    });
+    let is_gone = |&target: &usize| {
+        let name = character.targets[target].name.as_str();
+        let [was, is] = [&own, &face].map(|rig| rig.targets.iter().find(|target| target.name == name));
+        before.targets().any(|other| other == name) && !was.zip(is).is_some_and(|(was, is)| logic::is_same(is, was))
+    };
+    let gone: Vec<usize> = (0..character.targets.len()).filter(is_gone).collect();
+    if let Some(extension) = shed::counts_targets(kept).filter(|_| !gone.is_empty()) {
+        let error = Diagnostic::error(format!(
+            "the model's shapes cannot go to bones, since its extension {extension} drives them"
+        ));
+        return Err(error.help("that can only set targets; export the model as a plain glTF first").into());
+    }
+    let is_thinned = |instance: &Instance| instance.targets.iter().any(|(target, _)| gone.contains(target));
+    let performances = Performance::all(kept, is_thinned).map_err(failure)?;
+    let clips: Vec<usize> = performances.iter().map(|performance| performance.clip).collect();
+    let bare = shed::without_targets(&character, &gone, &clips).map_err(failure)?;
+    let rig = attach(face, &bare, &GraftSpec::default(), collisions, warnings)?;
+    replay::replayed(rig, &performances, &Vec::from_iter(character.targets())).map_err(failure)
 }
 
 /// A character, with or without a face rig, in the `morphs` profile.

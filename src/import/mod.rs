@@ -17,8 +17,8 @@ use glam::Vec3;
 use crate::diag::{Diagnostic, Result};
 use crate::rig::Rig;
 use files::Reader;
-pub(crate) use gltf::{Accessors, Clip, Unpacked, reread};
-pub(crate) use plain::{add_target_control, root_bone, unique_name};
+pub(crate) use gltf::{Accessors, Clip, Performance, Unpacked, reread, reread_whole};
+pub(crate) use plain::{add_target_control, root_bone, target_logic, unique_name};
 pub(crate) use take::Take;
 
 /// A film-quality head has some 100,000 vertices, and a raw scan a few million.

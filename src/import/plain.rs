@@ -16,7 +16,7 @@ pub(super) fn rigid_rig(model: Model) -> Rig {
 }
 
 /// A control and a shape for each target. The control takes its weight from `rest_weights` to 1.
-pub(super) fn target_logic(targets: &[Target], rest_weights: &[f32]) -> Logic {
+pub(crate) fn target_logic(targets: &[Target], rest_weights: &[f32]) -> Logic {
     let mut logic = Logic::default();
     for (target, &rest) in targets.iter().zip(rest_weights) {
         let signal = add_target_control(&mut logic, target.name.clone(), rest);

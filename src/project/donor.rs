@@ -48,7 +48,7 @@ fn read(path: &Path) -> Result<(Donor, Vec<PathBuf>)> {
     if model.rig.targets.is_empty() && !spec.shapes.is_empty() {
         let (sculpts, sculpt_files) = read_sculpts(&spec)?;
         files.extend(sculpt_files);
-        built = Some(build::compile(&plan, &model.rig, &sculpts, None, &mut Vec::new())?);
+        built = Some(build::compile(&plan, &model.rig, &sculpts, None, &mut Vec::new())?.0);
     }
     Ok((Donor::new(&label, &plan, &model.rig, built.as_ref())?, files))
 }

@@ -6,7 +6,7 @@ use super::load::{Loaded, load, named_files};
 use super::{Cast, CastOutcome, Outcome, output};
 use crate::diag::{Diagnostic, Result};
 use crate::import::unique_name;
-use crate::rig::{Profile, Rig};
+use crate::rig::{Budget, Profile, Rig};
 use crate::spec::{Collisions, pinned_preset};
 
 /// A rig `.toml`, a GLB that rigsmith built, or any other model file, with the settings to load it with.
@@ -25,12 +25,16 @@ pub struct Input {
     pub(super) profile: Option<Profile>,
     pub(super) donor: Option<PathBuf>,
     pub(super) collisions: Option<Collisions>,
+    pub(super) budget: Budget,
+    /// Whether a model's shapes are to give up their jaw and eyes.
+    pub(super) decomposes: bool,
 }
 
 impl Input {
     /// The file at `path`, as it is.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), presets: Vec::new(), mesh: None, profile: None, donor: None, collisions: None }
+        let (presets, mesh, profile, donor, collisions, budget) = Default::default();
+        Self { path: path.into(), presets, mesh, profile, donor, collisions, budget, decomposes: false }
     }
 
     /// Adds a preset, by name or path. Later ones override earlier ones.
@@ -62,6 +66,21 @@ impl Input {
         self
     }
 
+    /// Allows the `bones` profile this many joints, from 4 to 256, with the head, the jaw and the eyes. The default is 40.
+    /// It chooses that profile, unless another is chosen, which is an error.
+    #[must_use]
+    pub fn bones(mut self, most: usize) -> Self {
+        self.budget.bones = Some(most);
+        self
+    }
+
+    /// As [`Input::bones`], for the morph targets that it may keep. The default is none.
+    #[must_use]
+    pub fn morphs(mut self, most: usize) -> Self {
+        self.budget.morphs = Some(most);
+        self
+    }
+
     /// Says what to do where the character has a name that the rig has too, in place of what the rig says.
     #[must_use]
     pub fn collisions(mut self, collisions: Collisions) -> Self {
@@ -84,7 +103,7 @@ impl Input {
     }
 
     pub(super) fn read(&self) -> Result<Loaded> {
-        load(&self.path, &self.presets, self.mesh.as_deref(), self.profile, self.donor.as_deref(), self.collisions)
+        load(self)
     }
 
     /// The files that it names, as far as they can be known of one that does not load.
@@ -102,6 +121,8 @@ impl Input {
             ("--mesh", self.mesh.as_deref().map(&shown)),
             ("--donor", self.donor.as_deref().map(&shown)),
             ("--profile", word(self.profile, &Profile::NAMED)),
+            ("--bones", self.budget.bones.map(|most| most.to_string())),
+            ("--morphs", self.budget.morphs.map(|most| most.to_string())),
             ("--collisions", word(self.collisions, &Collisions::NAMED)),
         ]);
         let flags = settings.filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();

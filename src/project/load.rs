@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::Input;
 use super::config::check_rules;
 use super::places::Places;
+use super::rework::{Reworked, compiled_on_bones, notes, rework};
 use crate::build::{self, Plan, SculptFile};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::flatten::flatten;
 use crate::graft;
-use crate::import;
-use crate::rig::{Profile, Rig};
-use crate::spec::{Collisions, Spec};
+use crate::import::{self, Imported};
+use crate::rig::{Budget, Profile, Rig};
+use crate::spec::Spec;
 
 pub(crate) struct Loaded {
     pub rig: Rig,
@@ -19,49 +21,71 @@ pub(crate) struct Loaded {
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     pub places: Places,
+    /// If bones have taken over some of its shapes' work.
+    pub reworked: Option<Reworked>,
 }
 
-pub(crate) fn load(
-    path: &Path,
-    presets: &[String],
-    mesh: Option<&Path>,
-    profile: Option<Profile>,
-    donor: Option<&Path>,
-    collisions: Option<Collisions>,
-) -> Result<Loaded> {
+pub(super) fn load(input: &Input) -> Result<Loaded> {
+    let (path, profile) = (input.path(), chosen_profile(input)?);
     if has_extension(path, "toml") {
-        return compile(&Spec::from_file(path, presets)?, mesh, profile, donor, collisions);
+        return compile(&Spec::from_file(path, &input.presets)?, input.mesh.as_deref(), input);
     }
-    if mesh.is_some() {
+    if input.mesh.is_some() {
         let error = Diagnostic::error(format!("`{}` is a model, so it has no mesh to swap", path.display()));
         return Err(error.help("`--mesh` goes with a rig `.toml`").into());
     }
-    if !presets.is_empty() || donor.is_some() {
-        return compile(&Spec::from_presets(presets)?, Some(path), profile, donor, collisions);
+    if !input.presets.is_empty() || input.donor.is_some() {
+        return compile(&Spec::from_presets(&input.presets)?, Some(path), input);
     }
-    let mut imported = import::read(path)?;
-    if profile == Some(Profile::Hybrid) && imported.rig.profile() == Profile::Morphs {
-        let cause = format!("`{}` is in the `morphs` profile, so it has no jaw or eye bones to give", path.display());
-        return Err(Diagnostic::error(cause).help("build the `hybrid` profile from its rig text or its mesh").into());
-    }
-    let rig = match imported.rig.model.carried.kept.is_some() && profile == Some(Profile::Morphs) {
-        true => graft::flattened(imported.rig, collisions.unwrap_or_default(), &mut imported.warnings)?,
-        false => in_profile(imported.rig, profile, &mut imported.warnings),
+    let Imported { rig, mut warnings, files, .. } = import::read(path)?;
+    let is_as_asked = rig.logic.on_bones && input.budget == Budget::default();
+    let budget = (profile == Some(Profile::Bones)).then_some(input.budget);
+    let (rig, reworked) = match profile {
+        _ if input.decomposes || budget.is_some() && !is_as_asked => {
+            rework(rig, input, budget, &mut warnings).map(|(rig, reworked)| (rig, Some(reworked)))?
+        }
+        Some(Profile::Hybrid) if rig.profile() != Profile::Hybrid => {
+            let cause = format!("`{}` is in the `{}` profile", path.display(), rig.profile().name());
+            let error = Diagnostic::error(cause).help("build the `hybrid` profile from its rig text or its mesh");
+            let is_flat = rig.profile() == Profile::Morphs;
+            return Err(if is_flat {
+                error.help("it has no jaw or eye bones to give, but `rigsmith decompose` can find them")
+            } else {
+                error
+            }
+            .into());
+        }
+        Some(Profile::Morphs) if rig.model.carried.kept.is_some() => {
+            (graft::flattened(rig, input.collisions.unwrap_or_default(), &mut warnings)?, None)
+        }
+        Some(Profile::Morphs) => (flatten(rig, &mut warnings), None),
+        _ => (rig, None),
     };
-    Ok(Loaded { rig, warnings: imported.warnings, files: imported.files, places: Places::default() })
+    Ok(Loaded { rig, warnings, files, places: Places::default(), reworked })
 }
 
-fn in_profile(rig: Rig, profile: Option<Profile>, warnings: &mut Vec<Diagnostic>) -> Rig {
-    if profile == Some(Profile::Morphs) { flatten(rig, warnings) } else { rig }
+/// The profile that the call asks for, in so many words or by giving a budget.
+fn chosen_profile(input: &Input) -> Result<Option<Profile>> {
+    if let Some(bones) = input.budget.bones.filter(|bones| !Budget::BONES.contains(bones)) {
+        let hint = format!(
+            "it takes from {} to {}, with the head, the jaw and the eyes",
+            Budget::BONES.start(),
+            Budget::BONES.end()
+        );
+        return Err(Diagnostic::error(format!("the `bones` profile cannot have {bones} joints")).help(hint).into());
+    }
+    match input.profile {
+        _ if input.budget == Budget::default() => Ok(input.profile),
+        None | Some(Profile::Bones) => Ok(Some(Profile::Bones)),
+        Some(other) => {
+            let error = Diagnostic::error(format!("the `{}` profile takes no budget of bones or morphs", other.name()));
+            Err(error.help("`--bones` and `--morphs` go with `--profile bones`").into())
+        }
+    }
 }
 
-pub(super) fn compile(
-    spec: &Spec,
-    mesh: Option<&Path>,
-    profile: Option<Profile>,
-    donor: Option<&Path>,
-    collisions: Option<Collisions>,
-) -> Result<Loaded> {
+/// `input` gives only its settings.
+pub(super) fn compile(spec: &Spec, mesh: Option<&Path>, input: &Input) -> Result<Loaded> {
     let source = match (mesh, &spec.mesh.file) {
         (Some(path), _) => import::read(path),
         (None, Some(path)) => import::read(path).map_err(|error| error.or_at(&path.span)),
@@ -70,7 +94,7 @@ pub(super) fn compile(
             Err(error.help("write `file = \"head.glb\"` under [mesh], or pass `--mesh FILE`").into())
         }
     };
-    let adoption = super::donor::adopt(spec, donor)?;
+    let adoption = super::donor::adopt(spec, input.donor.as_deref())?;
     let spec = adoption.as_ref().map_or(spec, |adoption| &adoption.spec);
     // Mistakes in the text and files that cannot be read are told together.
     let (plan, sculpts) = (Plan::new(spec), read_sculpts(spec));
@@ -86,12 +110,22 @@ pub(super) fn compile(
     source.rig.model.carried.kept.take_if(|_| spec.graft.is_off);
     source.warnings.extend(adoption.as_ref().map(|adoption| adoption.note.clone()));
     let donor = adoption.as_ref().map(|adoption| &adoption.donor);
-    let rig = build::compile(&plan, &source.rig, &sculpts, donor, &mut source.warnings)?;
-    let rig = in_profile(rig, profile.or(spec.profile), &mut source.warnings);
-    let collisions = collisions.unwrap_or(spec.graft.collisions);
+    let (mut rig, found) = build::compile(&plan, &source.rig, &sculpts, donor, &mut source.warnings)?;
+    let mut reworked = found.map(|(before, findings)| Reworked { before, findings: Some(findings) });
+    source.warnings.extend(reworked.iter().flat_map(|reworked| &reworked.findings).flat_map(notes));
+    match chosen_profile(input)?.or(spec.profile.filter(|&own| !input.decomposes || own == Profile::Bones)) {
+        Some(Profile::Morphs) => rig = flatten(rig, &mut source.warnings),
+        Some(Profile::Bones) => {
+            reworked = reworked.or_else(|| Some(Reworked { before: rig.clone(), findings: None }));
+            rig = compiled_on_bones(rig, input.budget.or(spec.budget));
+        }
+        _ => {}
+    }
+    let (reworked, collisions) =
+        (reworked.filter(|_| input.decomposes), input.collisions.unwrap_or(spec.graft.collisions));
     let rig = graft::attach(rig, &source.rig, &spec.graft, collisions, &mut source.warnings)?;
     let files = [spec.files.clone(), source.files, sculpt_files].concat();
-    Ok(Loaded { rig, warnings: source.warnings, files, places: Places::of(spec) })
+    Ok(Loaded { rig, warnings: source.warnings, files, places: Places::of(spec), reworked })
 }
 
 /// The files that a rig text names. There are none if `path` is a model, or a text that cannot be read.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::input::Job;
 use super::{Input, Outcome, output};
 use crate::diag::{Error, Result};
-use crate::eval::{Evaluator, Inputs, Posed};
+use crate::eval::{Evaluator, Inputs, Posed, Skinning};
 use crate::rig::{Rig, Shading, View};
 use crate::{export, render};
 
@@ -24,6 +24,8 @@ pub struct PoseOptions {
     pub look: Option<[f32; 2]>,
     /// The gaze as a point, in place of `look`: see [`Evaluator::look_at`].
     pub look_at: Option<[f32; 3]>,
+    /// How bones are blended.
+    pub skinning: Skinning,
     /// For a picture: the views, from left to right. By default the front.
     pub views: Vec<View>,
     /// For a picture: the shading, by default the model's materials.
@@ -72,6 +74,7 @@ pub fn pose(input: &Input, out: impl AsRef<Path>, options: &PoseOptions) -> Resu
 
 fn inputs(rig: &Rig, options: &PoseOptions) -> Result<Inputs> {
     let mut face = Evaluator::new(rig);
+    face.set_skinning(options.skinning);
     let mut results = Vec::new();
     results.extend(options.pose.as_ref().map(|name| face.set_pose(name)));
     results.extend(options.controls.iter().map(|(name, value)| face.set(name, *value)));

@@ -6,7 +6,7 @@ use super::input::labels;
 use super::{Cast, CastOutcome, Input, Outcome, output};
 use crate::check::{self, Case, Finding};
 use crate::diag::Result;
-use crate::eval::Inputs;
+use crate::eval::{Inputs, Skinning};
 use crate::render::{self, Badge, Choice, Menu, Strip};
 use crate::rig::{Rig, Shading, Signal, View, folded};
 
@@ -27,6 +27,8 @@ pub struct SheetOptions {
     pub shading: Option<Shading>,
     /// Leaves off the borders and badges that mark the tiles whose poses clash.
     pub no_marks: bool,
+    /// How bones are blended in the pictures. The marks are for linear blending in any case.
+    pub skinning: Skinning,
 }
 
 /// Draws a labelled grid of expressions to the PNG file `out`. Several inputs get a row each.
@@ -147,8 +149,8 @@ fn badges(rig: &Rig, mut poses: Vec<Inputs>) -> Vec<Vec<Badge>> {
 
 impl SheetOptions {
     fn for_renderer(&self) -> render::Options {
-        let Self { sheet, size, views, shading, .. } = self.clone();
-        render::Options { sheet, size: size.unwrap_or(TILE_PIXELS), views, shading }
+        let Self { sheet, size, views, shading, skinning, .. } = self.clone();
+        render::Options { sheet, size: size.unwrap_or(TILE_PIXELS), views, shading, skinning }
     }
 }
 

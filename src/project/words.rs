@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::Profile;
 use crate::diag::{Diagnostic, Error, Result};
+use crate::eval::Skinning;
 use crate::rig::{Shading, View};
 use crate::spec::Collisions;
 
@@ -30,7 +31,16 @@ impl FromStr for Shading {
     }
 }
 
-/// Reads `hybrid` or `morphs`.
+/// Reads `linear` or `dual-quaternion`.
+impl FromStr for Skinning {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        choose("skinning", word, &Self::NAMED)
+    }
+}
+
+/// Reads `keep` or `replace`.
 impl FromStr for Collisions {
     type Err = Error;
 
@@ -39,14 +49,11 @@ impl FromStr for Collisions {
     }
 }
 
+/// Reads `hybrid`, `morphs` or `bones`.
 impl FromStr for Profile {
     type Err = Error;
 
     fn from_str(word: &str) -> Result<Self> {
-        if word == "bones" {
-            let error = Diagnostic::error(format!("the `{word}` profile is not available in this version"));
-            return Err(error.help("the profiles are `hybrid` and `morphs`").into());
-        }
         choose("profile", word, &Self::NAMED)
     }
 }

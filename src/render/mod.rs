@@ -62,6 +62,7 @@ pub(crate) struct Options {
     /// Empty for the sheet's own.
     pub views: Vec<View>,
     pub shading: Option<Shading>,
+    pub skinning: crate::eval::Skinning,
 }
 
 /// The sheets that a rig can be drawn in: its own, then the built-in ones.

@@ -12,7 +12,7 @@ use super::plan::{self, Tile};
 use super::scene::Subject;
 use super::{Options, check_tile_size, framing, or_front, table, tile};
 use crate::diag::{Diagnostic, Error, Result};
-use crate::eval::Inputs;
+use crate::eval::{Inputs, Skinning};
 use crate::rig::{Rig, Shading, Sheet, Tiles};
 
 /// What a rig has that bears on the choice of a sheet.
@@ -40,6 +40,7 @@ pub(crate) struct Choice {
     pub(super) name: String,
     sheet: Sheet,
     size: u32,
+    skinning: Skinning,
 }
 
 impl Choice {
@@ -58,7 +59,7 @@ impl Choice {
         sheet.views = or_front(if options.views.is_empty() { &sheet.views } else { &options.views }).to_vec();
         let is_heat = matches!(sheet.tiles, Tiles::Weights(_) | Tiles::Travel(_));
         sheet.shading = if is_heat { Shading::Clay } else { options.shading.unwrap_or(sheet.shading) };
-        Ok(Self { name: name.into(), sheet, size: options.size })
+        Ok(Self { name: name.into(), sheet, size: options.size, skinning: options.skinning })
     }
 
     fn films(&self) -> Vec<Film> {
@@ -69,10 +70,11 @@ impl Choice {
     ///
     /// They are drawn only if a page has room for `rows` strips as large, since it would be too large otherwise.
     pub fn strip(&self, rig: &Rig, rows: usize) -> Result<Strip> {
-        let tiles: Vec<Tile> = match rig.logic.sheets.get(&self.name) {
+        let mut tiles: Vec<Tile> = match rig.logic.sheets.get(&self.name) {
             Some(own) => plan::tiles(rig, &own.tiles)?.into_iter().collect::<Result<_, _>>()?,
             None => plan::tiles(rig, &self.sheet.tiles)?.into_iter().flatten().collect(),
         };
+        tiles.iter_mut().for_each(|tile| tile.inputs.skinning = self.skinning);
         let shots: Vec<(Camera, Film)> =
             framing::cameras(rig, &self.sheet.views)?.into_iter().zip(self.films()).collect();
         let pixels: u64 = shots.iter().map(|(_, film)| u64::from(film.width) * u64::from(film.height)).sum();

@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 
-use crate::check::{Finding, Rigid};
+use crate::check::Finding;
 use crate::eval::{Inputs, Posed};
+use crate::numeric::Rigid;
 use crate::render::Shot;
 use crate::rig::{AVERAGE_EYE_SPACING_MM, Rig, Role};
 

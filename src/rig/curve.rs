@@ -15,6 +15,15 @@ impl Curve {
         Self::through([[from, 0.0], [to, 1.0]])
     }
 
+    /// From this share of a control's travel on, a corrective stays on to its end: it would pop if it had to fade there.
+    pub const NEAR_END: f32 = 0.85;
+
+    /// 1 at a control's `value`, and 0 at the two `feet`, of which the second is the further from rest.
+    pub fn peak(value: f32, feet: [f32; 2]) -> Self {
+        let beyond = (value.abs() < Self::NEAR_END).then_some([feet[1], 0.0]);
+        Self::through([[feet[0], 0.0], [value, 1.0]].into_iter().chain(beyond))
+    }
+
     /// The curve through `keys`, which may come in any order.
     pub fn through(keys: impl IntoIterator<Item = [f32; 2]>) -> Self {
         let mut keys: Vec<[f32; 2]> = keys.into_iter().collect();

@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 /// The pupil spacing of an average adult (Dodgson 2004), to which all millimetre figures are scaled.
 pub(crate) const AVERAGE_EYE_SPACING_MM: f32 = 63.0;
 
+/// A face that stands alone has these bones, at these indices.
+pub(crate) const HEAD: usize = 0;
+pub(crate) const JAW: usize = 1;
+pub(crate) const EYES: [usize; 2] = [2, 3];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Face {
     pub parts: Parts,
@@ -67,6 +72,11 @@ pub(crate) enum Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Parts(pub Vec<(Role, u32)>);
+
+impl EyeRange {
+    /// That of an average adult in everyday use, well inside the anatomical limits.
+    pub const USUAL: Self = Self { up: 25.0, down: 30.0, left: 35.0, right: 35.0 };
+}
 
 impl Parts {
     pub fn new(roles: &[Role]) -> Self {

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Caveat, Curve, Flat, Joint, Sheet};
+use super::{Caveat, Curve, Flat, Joint, Sheet, folded};
 use crate::diag::Diagnostic;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ pub(crate) struct Logic {
     /// Present in the `morphs` profile, and only there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flat: Option<Flat>,
+    /// Whether it is in the `bones` profile.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_bones: bool,
     /// For a rig on a character: from its file's scene to the head's space. It stands above every root bone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub space: Option<Affine3A>,
@@ -214,6 +217,31 @@ impl Limit {
 }
 
 impl Logic {
+    /// Adds a signal, and gives its index.
+    pub fn push(&mut self, signal: Signal) -> usize {
+        self.signals.push(signal);
+        self.signals.len() - 1
+    }
+
+    /// Takes the values of the controls through the limits.
+    pub fn limit(&self, controls: &mut [f32]) {
+        for limit in &self.limits {
+            let (control, by) = limit.controls();
+            let (value, by) = (controls[control], controls[by].max(0.0));
+            controls[control] = match limit {
+                Limit::AtMost { .. } => value.clamp(-by, by),
+                Limit::Fade { amount, .. } => value * (1.0 - amount * by),
+            };
+        }
+    }
+
+    /// Each control that by ARKit's convention means something only as far as another has gone, and that other.
+    pub fn held_by_name(&self) -> Vec<[usize; 2]> {
+        let named = |name: String| self.controls.iter().position(|control| folded(&control.name) == name);
+        let pair = |side: &str| Some([named(format!("mouthclose{side}"))?, named(format!("jawopen{side}"))?]);
+        ["", "left", "right"].into_iter().filter_map(pair).collect()
+    }
+
     /// The controls that `name` sets: one, or all of a group.
     pub fn controls_named(&self, name: &str) -> Result<Vec<usize>, Diagnostic> {
         if let Some(control) = self.controls.iter().position(|c| c.name == name) {

@@ -5,12 +5,15 @@ mod curve;
 mod face;
 mod joint;
 mod logic;
+mod meaning;
 mod names;
 mod profile;
 mod sheet;
 mod sides;
 mod stored;
 mod validate;
+
+use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -19,9 +22,10 @@ pub(crate) use curve::Curve;
 pub(crate) use face::*;
 pub(crate) use joint::{Binding, Joint};
 pub(crate) use logic::*;
+pub(crate) use meaning::{Look, Meaning, side_sign};
 pub(crate) use names::folded;
 pub use profile::Profile;
-pub(crate) use profile::{Flat, Glance};
+pub(crate) use profile::{Budget, Flat, Glance};
 pub(crate) use sheet::*;
 pub use sheet::{Shading, View};
 pub(crate) use sides::unsided;
@@ -55,6 +59,41 @@ pub(crate) struct Bone {
     pub inverse_bind: Affine3A,
 }
 
+impl Rig {
+    /// A millimetre of an average head, in this one's lengths. With no face, a millimetre.
+    pub(crate) fn millimetre(&self) -> f32 {
+        self.face.as_ref().map_or(0.001, |face| face.eye_spacing() / AVERAGE_EYE_SPACING_MM)
+    }
+
+    /// Keeps some of the targets, by their indices, with their weights.
+    pub(crate) fn retain_targets(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let [mut targets, mut weights] = [0.., 0..];
+        self.targets.retain(|_| targets.next().is_some_and(&is_kept));
+        self.logic.weights.retain(|_| weights.next().is_some_and(&is_kept));
+    }
+}
+
+impl Bone {
+    /// In eye spacings: the skull nods on the spine, a little behind and below the jaw's hinge.
+    pub const SKULL_FROM_HINGE: Vec3 = Vec3::new(0.0, -0.25, -0.3);
+
+    /// A bone that is square to the head, as all of `earlier` are.
+    pub fn at(name: &str, at: Vec3, parent: Option<usize>, earlier: &[Self]) -> Self {
+        let origin = parent.map_or(Vec3::ZERO, |parent| earlier[parent].place());
+        Self {
+            name: name.into(),
+            parent,
+            rest: Transform::at(at - origin),
+            inverse_bind: Affine3A::from_translation(-at),
+        }
+    }
+
+    /// Where a bone that is square to the head is bound.
+    pub fn place(&self) -> Vec3 {
+        -Vec3::from(self.inverse_bind.translation)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Transform {
     pub translation: Vec3,
@@ -84,6 +123,25 @@ impl Influences {
         Self { bones: [bone as u16, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
     }
 
+    /// The heaviest four of some bones, each of which may be given more than once. One must have some weight.
+    pub fn of(weights: impl IntoIterator<Item = (usize, f32)>) -> Self {
+        let mut sums: Vec<(usize, f32)> = Vec::new();
+        for (bone, weight) in weights.into_iter().filter(|pair| pair.1 > 0.0) {
+            match sums.iter_mut().find(|sum| sum.0 == bone) {
+                Some(sum) => sum.1 += weight,
+                None => sums.push((bone, weight)),
+            }
+        }
+        sums.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sums.truncate(4);
+        let (total, mut made) = (sums.iter().map(|sum| sum.1).sum::<f32>(), Self::rigid(0));
+        for (slot, (bone, weight)) in sums.into_iter().enumerate() {
+            (made.bones[slot], made.weights[slot]) = (bone as u16, weight / total);
+        }
+        made.weights[0] = 1.0 - made.weights[1..].iter().sum::<f32>();
+        made
+    }
+
     /// The slots in use, as bone and weight.
     pub fn iter(&self) -> impl Iterator<Item = (usize, f32)> {
         self.bones.into_iter().map(usize::from).zip(self.weights).filter(|&(_, weight)| weight > 0.0)
@@ -102,4 +160,19 @@ pub(crate) struct Target {
     pub vertices: Vec<u32>,
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
+}
+
+impl Target {
+    /// Adds another's deltas to its own.
+    pub fn add(&mut self, more: &Self) {
+        let mut sums: BTreeMap<u32, [Vec3; 2]> = BTreeMap::new();
+        for Self { vertices, positions, normals, .. } in [&*self, more] {
+            for (&vertex, (position, normal)) in vertices.iter().zip(positions.iter().zip(normals)) {
+                let sum = sums.entry(vertex).or_default();
+                *sum = [sum[0] + position, sum[1] + normal];
+            }
+        }
+        self.vertices = sums.keys().copied().collect();
+        (self.positions, self.normals) = sums.into_values().map(<(_, _)>::from).unzip();
+    }
 }

@@ -15,6 +15,27 @@ pub enum Profile {
     Hybrid,
     /// One morph target for each control, with the jaw and the gaze baked in, for engines that run no rig logic.
     Morphs,
+    /// Rigid joints in place of morph targets, for crowds, low levels of detail and engines that cap morphs.
+    Bones,
+}
+
+/// What a rig in the `bones` profile may have.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Budget {
+    /// With the head, the jaw and the eyes.
+    pub bones: Option<usize>,
+    pub morphs: Option<usize>,
+}
+
+impl Budget {
+    /// From the head, the jaw and the eyes alone, to what three.js, Bevy and Filament can all skin.
+    pub const BONES: std::ops::RangeInclusive<usize> = 4..=256;
+    pub const USUAL_BONES: usize = 40;
+
+    /// With what it leaves open taken from another.
+    pub fn or(self, other: Self) -> Self {
+        Self { bones: self.bones.or(other.bones), morphs: self.morphs.or(other.morphs) }
+    }
 }
 
 /// What a rig in the `morphs` profile has in place of eye bones.
@@ -40,7 +61,8 @@ impl Flat {
 }
 
 impl Profile {
-    pub(crate) const NAMED: [(&str, Self); 2] = [("hybrid", Self::Hybrid), ("morphs", Self::Morphs)];
+    pub(crate) const NAMED: [(&str, Self); 3] =
+        [("hybrid", Self::Hybrid), ("morphs", Self::Morphs), ("bones", Self::Bones)];
 
     pub(crate) fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
@@ -49,6 +71,10 @@ impl Profile {
 
 impl Rig {
     pub(crate) fn profile(&self) -> Profile {
-        if self.logic.flat.is_some() { Profile::Morphs } else { Profile::Hybrid }
+        match self.logic.flat {
+            Some(_) => Profile::Morphs,
+            None if self.logic.on_bones => Profile::Bones,
+            None => Profile::Hybrid,
+        }
     }
 }

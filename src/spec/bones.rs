@@ -76,7 +76,7 @@ impl Default for BonesSpec {
                 forward: 0.1,
                 corners: 0.45,
             },
-            eye_range: EyeRange { up: 25.0, down: 30.0, left: 35.0, right: 35.0 },
+            eye_range: EyeRange::USUAL,
             custom: Vec::new(),
             weights: Vec::new(),
             mention: None,

@@ -88,6 +88,8 @@ impl Combine {
 pub(crate) struct When {
     /// The angle at which it starts to fade in, then the angle of each key.
     pub angle: Option<(Sense, Placed<Vec<Angle>>)>,
+    /// Values of controls, in place of an angle and `all`.
+    pub pose: Vec<(Name, f32)>,
     pub all: Vec<Name>,
     pub unless: Vec<Name>,
     /// The least of the conditions, and not their product.
@@ -187,18 +189,22 @@ impl MendSpec {
 impl When {
     fn read(item: Item<'_>) -> Option<Self> {
         let senses = SENSES.map(|(key, _)| key);
-        let table = item.table(&[&senses[..], &["all", "unless", "combine"]].concat())?;
+        let table = item.table(&[&senses[..], &["all", "pose", "unless", "combine"]].concat())?;
         let minimum = table.read("combine", |item| item.choice(&[("product", false), ("min", true)])).unwrap_or(false);
         let (all, unless) = (table.names("all"), table.names("unless"));
+        if let Some(pose) = table.get("pose") {
+            table.refuse_beside(pose, &[&senses[..], &["all"]].concat(), "a pose says all that must be on");
+            return Some(Self { angle: None, pose: pose.weighted_names(), all: Vec::new(), unless, minimum });
+        }
         let angle = match table.one_of(&senses) {
             Some(item) => {
                 Some((SENSES.iter().find(|(key, _)| *key == item.key)?.1, item.placed(Angle::read_all(item)?)))
             }
             None if all.is_empty() && table.get("all").is_some() => return table.get("all")?.not_empty().and(None),
-            None if all.is_empty() => return table.lacks("an angle or `all`", "all = [\"smile\", \"wide\"]"),
+            None if all.is_empty() => return table.lacks("an angle, `all` or `pose`", "all = [\"smile\", \"wide\"]"),
             None => None,
         };
-        Some(Self { angle, all, unless, minimum })
+        Some(Self { angle, pose: Vec::new(), all, unless, minimum })
     }
 
     pub fn key_count(&self) -> usize {

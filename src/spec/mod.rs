@@ -42,7 +42,7 @@ pub(crate) use shapes::*;
 pub(crate) use steps::*;
 
 use crate::diag::{Diagnostic, Result, Span};
-use crate::rig::Profile;
+use crate::rig::{Budget, Profile};
 use layers::Layers;
 use read::Item;
 use table::Table;
@@ -74,6 +74,9 @@ impl fmt::Display for Name {
 #[derive(Debug, Default)]
 pub(crate) struct Spec {
     pub profile: Option<Profile>,
+    pub budget: Budget,
+    /// The shapes whose jaw and eyes go to bones. With no names, all the sculpts that can.
+    pub decompose: Option<Placed<Vec<Name>>>,
     pub donor: Option<Placed<PathBuf>>,
     /// Whether what several controls drive stops at its full travel.
     pub caps_sums: bool,
@@ -125,18 +128,17 @@ impl Spec {
     /// Every sculpt that a shape, an in-between or a corrective names.
     pub fn sculpts(&self) -> impl Iterator<Item = &Placed<Sculpt>> {
         let correctives = self.correctives.iter().flat_map(|corrective| &corrective.recipes);
-        self.shapes.iter().flat_map(ShapeSpec::recipes).chain(correctives).filter_map(|recipe| match &recipe.base {
-            Some(Base::Sculpt(sculpt)) => Some(sculpt),
-            _ => None,
-        })
+        self.shapes.iter().flat_map(ShapeSpec::recipes).chain(correctives).filter_map(Recipe::sculpt)
     }
 
     fn from_layers(mut layers: Layers) -> Self {
-        const SECTIONS: [&str; 20] = [
+        const SECTIONS: [&str; 22] = [
             "format",
             "preset",
             "library",
             "profile",
+            "budget",
+            "decompose",
             "donor",
             "sums",
             "mesh",
@@ -165,6 +167,11 @@ impl Spec {
         LandmarkSpec::drop_covered_sides(&mut landmarks);
         Self {
             profile: root.read("profile", |item| item.choice(&Profile::NAMED)),
+            budget: root.read("budget", budget).unwrap_or_default(),
+            decompose: root.read("decompose", |item| match item.value() {
+                tree::Value::Flag(_) => item.flag()?.then(|| item.placed(Vec::new())),
+                _ => Some(item.placed(item.not_empty()?.names())),
+            }),
             donor: root.read("donor", Item::path),
             caps_sums: root.read("sums", |item| item.choice(&[("free", false), ("capped", true)])).unwrap_or(false),
             mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
@@ -201,6 +208,13 @@ impl Spec {
         layers.add(source, "rig.toml".into(), &[])?;
         Ok(Self::from_layers(layers))
     }
+}
+
+fn budget(item: Item<'_>) -> Option<Budget> {
+    let table = item.table(&["bones", "morphs"])?;
+    let [least, most] = [Budget::BONES.start(), Budget::BONES.end()].map(|&end| end as f32);
+    let bones = table.read("bones", |item| item.count().filter(|_| item.within(least..=most).is_some()));
+    Some(Budget { bones, morphs: table.read("morphs", Item::count) })
 }
 
 /// Reads the sections whose entries others refer to by name.

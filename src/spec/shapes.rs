@@ -162,6 +162,10 @@ impl Recipe {
         matches!(self.base, Some(Base::Mix(_)))
     }
 
+    pub fn sculpt(&self) -> Option<&Placed<Sculpt>> {
+        if let Some(Base::Sculpt(sculpt)) = &self.base { Some(sculpt) } else { None }
+    }
+
     pub fn is_sculpt(&self) -> bool {
         matches!(self.base, Some(Base::Sculpt(_)))
     }

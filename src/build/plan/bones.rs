@@ -7,11 +7,6 @@ use super::{Channel, Owner, Plan};
 use crate::diag::Diagnostic;
 use crate::spec::{BoneSpec, Name, Side};
 
-/// Every face has these bones, at these indices.
-pub(in crate::build) const HEAD: usize = 0;
-pub(in crate::build) const JAW: usize = 1;
-pub(in crate::build) const EYES: [usize; 2] = [2, 3];
-
 /// The head of the jaw slides forward and down the slope in front of its socket.
 pub(in crate::build) const SLIDE: Vec3 = Vec3::new(0.0, -0.5, 0.866);
 

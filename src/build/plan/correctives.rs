@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::{Channel, EYES, JAW, Plan, needs_face};
 use crate::diag::Diagnostic;
+use crate::eval::Inputs;
 use crate::rig::{Curve, Pose, Signal, Term};
-use crate::spec::{CorrectiveSpec, MendSpec, Name, Sense, Side};
+use crate::spec::{CorrectiveSpec, Name, Sense, Side};
 
 pub(in crate::build) struct CorrectivePlan {
     /// An index into the correctives as written.
@@ -27,14 +28,22 @@ impl Plan<'_> {
     pub(super) fn plan_correctives(&mut self) {
         for (corrective, spec) in self.spec.correctives.iter().enumerate() {
             if let Some(mend) = &spec.mend {
-                self.check_mend(mend, &spec.name);
+                if !self.has_face {
+                    self.mistakes.push(needs_face("`mend`").at(&spec.name.span));
+                }
+                // It is wired as it is made, since its logic depends on the head.
+                self.check_pose(&mend.pose, &spec.name);
                 continue;
             }
             self.check_finish(&spec.finish, &spec.name);
             let ingredients: Vec<_> = spec.recipes.iter().flat_map(|recipe| self.check_recipe(recipe)).collect();
             let [all, unless] = [&spec.when.all, &spec.when.unless]
                 .map(|names| names.iter().filter_map(|name| self.condition(name)).collect::<Vec<_>>());
-            let keys = self.plan_keys(spec, &all, &unless);
+            let keys = if spec.when.pose.is_empty() {
+                self.plan_keys(spec, &all, &unless)
+            } else {
+                self.plan_pose(spec, &unless)
+            };
             let keys = self.ok(keys).unwrap_or_default();
             let after_ingredients = ingredients.iter().map(|&(shape, _)| self.stage_of(shape) + 1);
             let stage = keys.iter().map(|key| self.stage_in(&key.pose)).chain(after_ingredients).max().unwrap_or(0);
@@ -42,16 +51,12 @@ impl Plan<'_> {
         }
     }
 
-    /// A corrective that mends a clash is wired as it is made, since its logic depends on the head.
-    fn check_mend(&mut self, mend: &MendSpec, name: &Name) {
-        if !self.has_face {
-            self.mistakes.push(needs_face("`mend`").at(&name.span));
-        }
-        if mend.pose.iter().all(|(_, value)| *value == 0.0) && self.mistakes.is_empty() {
+    fn check_pose(&mut self, pose: &[(Name, f32)], name: &Name) {
+        if pose.iter().all(|(_, value)| *value == 0.0) && self.mistakes.is_empty() {
             let mistake = Diagnostic::error(format!("the pose of `{name}` is the rest pose, which never changes"));
             self.mistakes.push(mistake.at(&name.span).help("give a control a value"));
         }
-        for (control, value) in &mend.pose {
+        for (control, value) in pose {
             if !self.controls_named(control).is_empty() {
                 let in_travel = self.logic.controls_taking(control, *value);
                 self.ok(in_travel.map_err(|mistake| mistake.at(&control.span)));
@@ -118,6 +123,40 @@ impl Plan<'_> {
             keys.push(KeyPlan { pose, amount, pieces });
         }
         Ok(keys)
+    }
+
+    /// One key, which is fully on in a pose, and off if any of its controls is at rest.
+    fn plan_pose(&mut self, spec: &CorrectiveSpec, unless: &[Vec<usize>]) -> Result<Vec<KeyPlan>, Diagnostic> {
+        let name = spec.name.to_string();
+        self.check_pose(&spec.when.pose, &spec.name);
+        if spec.split == Some(true) || self.shape_names().contains(&name) {
+            let (cause, hint) = match spec.split {
+                Some(true) => {
+                    (format!("`{name}` is for one pose, so it has no sides"), "take `split` out, or use `all`")
+                }
+                _ => (format!("there is a shape or corrective named `{name}` already"), "rename this one"),
+            };
+            return Err(Diagnostic::error(cause).at(&spec.name.span).help(hint));
+        }
+        let pose =
+            Pose { controls: spec.when.pose.iter().map(|(name, to)| (name.to_string(), *to)).collect(), gaze: None };
+        let Ok(Inputs { mut controls, .. }) = Inputs::of(&self.logic, &pose) else { return Ok(Vec::new()) };
+        // It is the value after limits that the logic reads.
+        self.logic.limit(&mut controls);
+        let mut terms = Vec::new();
+        for (control, value) in controls.into_iter().enumerate().filter(|own| own.1 != 0.0) {
+            terms.push(Term {
+                signal: self.signal(Signal::Control(control)),
+                curve: Curve::peak(value, [0.0, value.signum()]),
+            });
+        }
+        terms.extend(unless.iter().map(|channels| self.mean(channels, None, Curve::ramp(1.0, 0.0))));
+        let signal = self.logic.push(match terms.is_empty() {
+            true => Signal::Sum(terms),
+            false if spec.when.minimum => Signal::Min(terms),
+            false => Signal::Product(terms),
+        });
+        Ok(vec![KeyPlan { pose, amount: 1.0, pieces: vec![(name, None, signal)] }])
     }
 
     /// Every piece of a shape or corrective that can be shown.

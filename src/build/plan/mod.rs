@@ -16,7 +16,8 @@ mod shapes;
 mod stages;
 mod wiring;
 
-pub(super) use bones::{EYES, HEAD, JAW, Mover, SLIDE};
+pub(super) use crate::rig::{EYES, HEAD, JAW};
+pub(super) use bones::{Mover, SLIDE};
 pub(super) use controls::FACE_CONTROLS;
 pub(super) use correctives::{CorrectivePlan, KeyPlan};
 pub(super) use landmarks::LandmarkNames;
@@ -39,6 +40,8 @@ pub(crate) struct Plan<'a> {
     /// Each after the shapes that it is made from.
     pub(super) shapes: Vec<ShapePlan>,
     pub(super) correctives: Vec<CorrectivePlan>,
+    /// The shapes whose jaw and eyes go to bones: each as it is written, with its channel.
+    pub(super) decomposed: Vec<(usize, usize)>,
     /// All but the targets' weights and the bones' motions. The points that poses look at are in eye spacings.
     pub(super) logic: Logic,
     /// For each control, the side that it was split for.
@@ -69,6 +72,7 @@ impl<'a> Plan<'a> {
             channels: Vec::new(),
             shapes: Vec::new(),
             correctives: Vec::new(),
+            decomposed: Vec::new(),
             logic: Logic::default(),
             control_sides: Vec::new(),
             mistakes,
@@ -80,6 +84,7 @@ impl<'a> Plan<'a> {
         plan.plan_poses();
         plan.plan_shapes();
         plan.plan_correctives();
+        plan.plan_decomposed();
         plan.plan_sheets();
         plan.plan_check();
         spec.proportions.iter().flat_map(|entry| &entry.between).for_each(|name| plan.check_landmark(name));

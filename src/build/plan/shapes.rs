@@ -47,6 +47,33 @@ impl Plan<'_> {
         }
     }
 
+    pub(super) fn plan_decomposed(&mut self) {
+        const FIT: &str = "it takes shapes with a `sculpt`, and with no `split` or `on`";
+
+        let Some(names) = &self.spec.decompose else { return };
+        let shapes = &self.spec.shapes;
+        let fits = |plan: &&ShapePlan| {
+            let shape = &shapes[plan.shape];
+            shape.recipe.is_sculpt() && shape.splits.is_empty() && shape.on.is_none()
+        };
+        let is_named =
+            |plan: &&ShapePlan| names.is_empty() || names.iter().any(|name| **name == *shapes[plan.shape].name);
+        self.decomposed =
+            self.shapes.iter().filter(fits).filter(is_named).map(|own| (own.shape, own.channels[0])).collect();
+        for name in names.iter() {
+            let is_taken = self.decomposed.iter().any(|&(shape, _)| *shapes[shape].name == **name);
+            if !self.channels_named(name).is_empty() && !is_taken {
+                self.mistakes
+                    .push(Diagnostic::error(format!("`{name}` cannot be decomposed")).at(&name.span).help(FIT));
+            }
+        }
+        if !self.has_face {
+            self.mistakes.push(needs_face("`decompose`").at(&names.span));
+        } else if self.decomposed.is_empty() && self.mistakes.is_empty() {
+            self.mistakes.push(Diagnostic::error("the rig has no sculpts to decompose").at(&names.span).help(FIT));
+        }
+    }
+
     /// Gives the shapes that the recipe is made from.
     pub(super) fn check_recipe<'r>(&mut self, recipe: &'r Recipe) -> Vec<(usize, &'r Name)> {
         for step in &recipe.steps {

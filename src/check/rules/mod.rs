@@ -4,9 +4,7 @@ mod contact;
 mod shapes;
 mod skin;
 
-pub(crate) use shapes::rigid::Rigid;
-
-pub(super) use shapes::companions;
+pub(crate) use shapes::companions;
 
 use super::audit::{Audit, Fault};
 use super::gauge::Gauge;

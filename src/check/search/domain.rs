@@ -9,9 +9,7 @@ use super::moves::{Setting, Trial};
 use crate::check::rules::companions;
 use crate::rig::{Limit, Logic, Rig, folded};
 
-/// Folded names, each perhaps with a side, of which the first means something only as far as the second has gone.
-const HELD_UNDER: [[&str; 2]; 1] = [["mouthclose", "jawopen"]];
-/// The two ends of one motion.
+/// The two ends of one motion, as folded names that may have a side.
 const OPPOSITES: [[&str; 2]; 7] = [
     ["eyelookup", "eyelookdown"],
     ["eyelookin", "eyelookout"],
@@ -52,7 +50,7 @@ impl Domain {
                 table.iter().flat_map(|pair| ["", "left", "right"].map(|side| pair.map(|n| [n, side].concat())));
             sided.filter_map(|[a, b]| Some([named(&a)?, named(&b)?])).collect()
         };
-        let (mut held_under, opposites) = (pairs(&HELD_UNDER), pairs(&OPPOSITES));
+        let (mut held_under, opposites) = (logic.held_by_name(), pairs(&OPPOSITES));
         for limit in &logic.limits {
             if let Limit::AtMost { control, by } = *limit
                 && !held_under.contains(&[control, by])

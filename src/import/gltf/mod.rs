@@ -28,7 +28,7 @@ use super::{Cause, plain};
 use crate::mesh::{Added, Instance, Kept};
 use crate::rig::{Binding, Rig, Stored};
 use accessor::Decoder;
-pub(crate) use clips::Clip;
+pub(crate) use clips::{Clip, Performance};
 pub(crate) use keep::Accessors;
 use left_out::left_out;
 use meshes::Gathered;
@@ -97,7 +97,7 @@ pub(super) fn read_unpacked(unpacked: Unpacked, reader: &mut Reader) -> Result<(
 pub(crate) fn reread(unpacked: Unpacked, body: Option<(&Binding, Affine3A)>, like: &Rig) -> Result<Rig, Cause> {
     // All that there is to warn of was told when the source was read.
     let reader = &mut Reader::new(Path::new(""));
-    let mut rig = match body {
+    let rig = match body {
         None => read_unpacked(unpacked, reader)?.0,
         Some((binding, space)) => {
             let document: Document = unpacked::typed(&unpacked.json)?;
@@ -108,6 +108,19 @@ pub(crate) fn reread(unpacked: Unpacked, body: Option<(&Binding, Affine3A)>, lik
             read.keeping(unpacked, Tree::new(&document)?, None)
         }
     };
+    numbered_like(rig, like)
+}
+
+/// As [`reread`] for a document with no logic, which is kept even if it holds no more than a model.
+pub(crate) fn reread_whole(unpacked: Unpacked, like: &Rig) -> Result<Rig, Cause> {
+    let document: Document = unpacked::typed(&unpacked.json)?;
+    let (decoder, tree) = (Decoder::new(&document, &unpacked.buffers), Tree::new(&document)?);
+    let mut read = assemble(&decoder, &tree, Skeleton::new(&decoder, &tree)?, &mut Reader::new(Path::new("")))?;
+    read.rig.logic = plain::target_logic(&read.rig.targets, &read.rest_weights);
+    numbered_like(read.keeping(unpacked, tree, None), like)
+}
+
+fn numbered_like(mut rig: Rig, like: &Rig) -> Result<Rig, Cause> {
     let (model, like) = (&mut rig.model, &like.model);
     if (model.positions.len(), model.pieces.len()) != (like.positions.len(), like.pieces.len()) {
         return Err("its meshes do not read back as they were written".into());

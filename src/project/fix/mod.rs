@@ -1,23 +1,23 @@
 //! `rigsmith fix`.
 
 mod account;
-mod text;
 
-use std::fs;
 use std::path::{Path, PathBuf};
+
+use toml_edit::InlineTable;
 
 pub use account::Repairs;
 
 use super::load::{Loaded, compile};
+use super::rig_text::{Text, inline};
 use super::{Input, Outcome, Verdict, output};
 use crate::check::{self, Case};
 use crate::diag::{Diagnostic, Result};
 use crate::graft;
 use crate::import::Take;
 use crate::rig::Rig;
-use crate::solve::{self, Repair, Repaired};
-use crate::spec::Spec;
-use text::Text;
+use crate::solve::{self, Cure, Repair, Repaired};
+use crate::spec::{Combine, Spec};
 
 /// What [`fix`](fn@fix) looks at, besides the search.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +65,7 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
     drop(output::Writer::new(&files).stage(out, &[])?);
     let text = is_text.then(|| Text::new(input, &loaded.rig, out)).transpose()?;
     if let Some(text) = text.as_ref().filter(|text| text.is_of_sculpts) {
-        loaded = load_text(out, &text.with(&[], &loaded.rig))?;
+        loaded = load_text(out, &text.clone().finish())?;
     }
 
     let (source, mut warnings) = (loaded.rig, loaded.warnings);
@@ -74,7 +74,7 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
     let before = check::run(&case, frames.as_deref());
     let write = |repairs: &[Repair], repaired: &Rig| match &text {
         Some(text) => {
-            let text = text.with(repairs, &source);
+            let text = with_repairs(text, repairs, &source);
             let Loaded { rig, warnings, .. } = load_text(out, &text)?;
             Ok(Written { bytes: text.into_bytes(), rig, folded: Vec::new(), warnings })
         }
@@ -94,7 +94,7 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
 }
 
 fn load_text(path: &Path, text: &str) -> Result<Loaded> {
-    compile(&Spec::as_file(path, text)?, None, None, None, None)
+    compile(&Spec::as_file(path, text)?, None, &Input::new(path))
 }
 
 fn as_glb(case: &Case<'_>, repaired: &Rig, out: &Path) -> Result<Written> {
@@ -103,7 +103,22 @@ fn as_glb(case: &Case<'_>, repaired: &Rig, out: &Path) -> Result<Written> {
     Ok(Written { bytes: super::build::glb(&rig, out, &mut warnings)?, rig, folded, warnings })
 }
 
-fn read_text(path: &Path) -> Result<String> {
-    Ok(fs::read_to_string(path)
-        .map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display())))?)
+fn with_repairs(text: &Text, repairs: &[Repair], rig: &Rig) -> String {
+    let with = |text: Text, Repair { cure, message, .. }: &Repair| {
+        let comment = format!("Without this, {message}.");
+        match cure {
+            Cure::Corrective(mend) => {
+                let mut when = InlineTable::from_iter([("pose", inline(&mend.named(rig).controls))]);
+                if mend.combine != Combine::Product {
+                    when.insert("combine", mend.combine.name().into());
+                }
+                text.with_corrective(&mend.name, when, ("mend", mend.clash.rule()), &comment)
+            }
+            Cure::Limit(limit) => {
+                let (control, key, by) = account::spelt(limit, rig);
+                text.with_limit(&control, key, &by, &comment)
+            }
+        }
+    };
+    repairs.iter().fold(text.clone(), with).finish()
 }

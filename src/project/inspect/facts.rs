@@ -6,6 +6,7 @@ use glam::Vec3;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::blending::{self, Blending};
 use crate::eval::{Inputs, Posed};
 use crate::render;
 use crate::rig::{self, Logic, Pose, Rig};
@@ -28,6 +29,7 @@ pub(super) struct Facts {
     pub correctives: IndexMap<String, Pose>,
     pub poses: IndexMap<String, Pose>,
     pub sheets: Vec<String>,
+    pub blending: Vec<Blending>,
     pub verdict: Vec<rig::Caveat>,
 }
 
@@ -117,6 +119,7 @@ impl Facts {
             correctives: shapes(true).map(|shape| (shape.name.clone(), shape.on.clone())).collect(),
             poses: logic.poses.clone(),
             sheets: render::sheet_names(rig),
+            blending: blending::worst(rig),
             verdict: logic.caveats.clone(),
         }
     }

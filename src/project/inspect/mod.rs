@@ -1,5 +1,6 @@
 //! `rigsmith inspect`.
 
+mod blending;
 mod facts;
 mod text;
 
@@ -9,6 +10,7 @@ use super::{Input, Outcome};
 use crate::diag::Result;
 use crate::export::tidy_json;
 use facts::Facts;
+pub(super) use text::printable;
 
 /// What a rig holds. `Display` gives it as text for a person.
 #[derive(Clone, Debug)]

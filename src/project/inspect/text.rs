@@ -49,6 +49,14 @@ pub(super) fn write(f: &mut Formatter<'_>, facts: &Facts) -> fmt::Result {
     table(f, "correctives", facts.correctives.iter().map(|(name, on)| [name.clone(), format!("on {}", pose(on))]))?;
     table(f, "poses", facts.poses.iter().map(|(name, values)| [name.clone(), pose(values)]))?;
     names(f, "sheets", &facts.sheets)?;
+    let blending = facts.blending.iter().map(|own| {
+        [
+            format!("{}={}", own.control, own.value),
+            format!("{:.2} mm", own.mm),
+            format!("{:.2} cm³ lost", own.volume_lost_cm3),
+        ]
+    });
+    table(f, "linear blending, against dual quaternions", blending)?;
     heading(f, "verdict", facts.verdict.len())?;
     for caveat in &facts.verdict {
         writeln!(f, "  {}", printable(&caveat.message))?;
@@ -86,7 +94,7 @@ fn heading(f: &mut Formatter<'_>, title: &str, count: usize) -> fmt::Result {
 }
 
 /// A name from a file, with nothing in it that a terminal would act on.
-fn printable(name: &str) -> String {
+pub(in crate::project) fn printable(name: &str) -> String {
     name.replace(char::is_control, "\u{fffd}")
 }
 

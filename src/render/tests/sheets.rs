@@ -11,7 +11,7 @@ use crate::render::{Choice, Menu, Options, framing, portrait, sheet, sheet_names
 use crate::rig::*;
 
 fn options(sheet: &str) -> Options {
-    Options { sheet: Some(sheet.into()), size: 32, views: Vec::new(), shading: None }
+    Options { sheet: Some(sheet.into()), size: 32, views: Vec::new(), shading: None, skinning: Default::default() }
 }
 
 fn tiles(rig: &Rig, kind: &Tiles) -> Vec<Tile> {

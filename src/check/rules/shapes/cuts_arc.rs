@@ -6,11 +6,11 @@ use glam::Vec3;
 
 use super::cause::{Hit, ONE_CAUSE, merge};
 use super::part::Part;
-use super::rigid::Rigid;
 use super::stage::Stage;
 use super::trial::Trial;
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
+use crate::numeric::Rigid;
 use crate::rig::Role;
 
 pub(super) const RULE: Rule = Rule {

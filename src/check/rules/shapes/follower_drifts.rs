@@ -7,7 +7,6 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use super::cause::{FEW, merge};
-use super::name::sign;
 use super::part::jaw_joint;
 use super::sets::LEAST_MM;
 use super::stage::{Stage, peak};
@@ -15,7 +14,7 @@ use super::trial;
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
 use crate::mesh::{Anchor, Nearest};
-use crate::rig::Role;
+use crate::rig::{Role, side_sign};
 
 pub(super) const RULE: Rule = Rule {
     name: "follower-drifts",
@@ -128,7 +127,7 @@ fn tufts(stage: &Stage<'_>) -> Vec<Tuft> {
     };
     let is_duct = |places: &[Vec3]| {
         subject.lids.iter().enumerate().any(|(side, lids)| {
-            let corner = lids.centre - lids.axes[0] * lids.half_width * sign(side);
+            let corner = lids.centre - lids.axes[0] * lids.half_width * side_sign(side);
             places.iter().all(|at| at.distance(corner) < DUCT * lids.half_width)
         })
     };

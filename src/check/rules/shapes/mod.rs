@@ -12,10 +12,8 @@ mod gaze_still;
 mod gaze_twice;
 mod jaw_still;
 mod jaw_twice;
-mod name;
 mod part;
 mod pop;
-pub(super) mod rigid;
 mod seam_opens;
 mod sets;
 mod shape_duplicate;
@@ -29,7 +27,7 @@ mod stage;
 mod teeth_deform;
 mod trial;
 
-pub(in crate::check) use trial::companions;
+pub(crate) use trial::companions;
 
 use super::Rule;
 

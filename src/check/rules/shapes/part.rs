@@ -3,13 +3,12 @@
 use glam::{Vec2, Vec3};
 
 use super::cause::Hit;
-use super::name::Name;
-use super::rigid::Rigid;
 use super::stage::{Spot, Stage};
 use super::trial::{self, Trial};
 use crate::eval::{bends, blend, heading_degrees};
+use crate::numeric::Rigid;
 use crate::numeric::bump;
-use crate::rig::Role;
+use crate::rig::{Meaning, Role};
 
 /// Fewer points than these have no turn of their own.
 const LEAST_POINTS: usize = 4;
@@ -151,7 +150,7 @@ pub(super) fn jaw_joint(stage: &Stage<'_>) -> Option<Trial> {
 
     let chin = Part::chin(stage).ok().filter(|_| stage.is_foreign)?;
     let is_jaw = |&bone: &usize| {
-        Name::new(&stage.rig.bones[bone].name).stem.contains("jaw") && chin.weight_of(stage, bone) > LEAST_WEIGHT
+        Meaning::new(&stage.rig.bones[bone].name).stem.contains("jaw") && chin.weight_of(stage, bone) > LEAST_WEIGHT
     };
     (0..stage.rig.bones.len()).find(is_jaw).map(|bone| Trial::of_joint(stage.rig, bone, Vec3::X))
 }

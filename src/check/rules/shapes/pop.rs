@@ -5,12 +5,12 @@
 use glam::Vec3;
 
 use super::cause::{FEW, Hit, merge};
-use super::name::Name;
 use super::stage::Stage;
 use super::trial::{self, Trial};
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
 use crate::eval::bends;
+use crate::rig::Meaning;
 
 pub(super) const RULE: Rule = Rule {
     name: "pop",
@@ -35,7 +35,7 @@ fn audit(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
     let mut ways = stage.ends.clone();
     for pose in trial::corrective_poses(stage.rig).into_iter().filter(|pose| pose.moved.len() > 1) {
         // A jaw that shuts under `mouthClose` is no pose.
-        let name = |control: usize| Name::new(&stage.rig.logic.controls[control].name);
+        let name = |control: usize| Meaning::new(&stage.rig.logic.controls[control].name);
         let is_sealed = pose.moved.iter().any(|&(control, _)| name(control).key() == "mouthclose");
         for &(control, value) in pose.moved.iter().filter(|moved| !(is_sealed && name(moved.0).opens_jaw())) {
             let label = format!("`{}` in {}", stage.rig.logic.controls[control].name, pose.label);

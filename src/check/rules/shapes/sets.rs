@@ -3,11 +3,10 @@
 use glam::Vec3;
 
 use super::cause::Hit;
-use super::name::Name;
 use crate::check::audit::{Audit, Fault};
 use crate::check::finding::Mark;
 use crate::eval::{Inputs, Posed, blend};
-use crate::rig::{Rig, Target};
+use crate::rig::{Meaning, Rig, Target};
 
 /// Each of these has a left and a right.
 const ARKIT_PAIRS: &str = "eyeBlink eyeLookDown eyeLookIn eyeLookOut eyeLookUp eyeSquint eyeWide jaw mouth mouthSmile \
@@ -30,7 +29,7 @@ pub(super) struct Member {
     pub name: String,
     /// The controls that stand for it: one, or a left and a right, or none.
     pub controls: Vec<usize>,
-    /// Its spellings in this model, as [`Name::key`] gives them.
+    /// Its spellings in this model, as [`Meaning::key`] gives them.
     keys: Vec<String>,
 }
 
@@ -49,7 +48,7 @@ impl<'a> Sets<'a> {
         if rig.logic.controls.is_empty() {
             return Err("the model has no shapes".into());
         }
-        let keys = rig.logic.controls.iter().map(|control| Name::new(&control.name).key()).collect();
+        let keys = rig.logic.controls.iter().map(|control| Meaning::new(&control.name).key()).collect();
         let mut sets = Self { audit, rig, keys, members: Vec::new() };
         let pairs = ARKIT_PAIRS.split(' ').flat_map(|stem| ["Left", "Right"].map(|side| format!("{stem}{side}")));
         let arkit = pairs.chain(ARKIT_SINGLES.split(' ').map(String::from));
@@ -87,7 +86,7 @@ impl<'a> Sets<'a> {
     /// Whether the build said why this head cannot have it.
     fn was_left_out(&self, member: &Member) -> bool {
         let mut left_out = self.rig.logic.caveats.iter().flat_map(|caveat| &caveat.controls);
-        left_out.any(|control| member.keys.contains(&Name::new(control).key()))
+        left_out.any(|control| member.keys.contains(&Meaning::new(control).key()))
     }
 
     /// The members that no control stands for, each with the control whose name is nearly its own, if one is.
@@ -141,7 +140,8 @@ impl<'a> Sets<'a> {
 
     /// A fault of the shape `name`. Where many have it, `part` is its site.
     pub fn hit(&self, name: &str, part: &str, is_error: bool, message: String) -> Hit {
-        let (parsed, control) = (Name::new(name), self.rig.logic.controls.iter().find(|control| control.name == name));
+        let (parsed, control) =
+            (Meaning::new(name), self.rig.logic.controls.iter().find(|control| control.name == name));
         let pose = control.map(|control| (name.to_owned(), control.max)).into_iter().collect();
         let mark = self.audit.subject.ok().map(|subject| {
             let opening = match (parsed.feature(), parsed.side) {
@@ -162,7 +162,7 @@ impl Member {
 }
 
 /// Whether a name is that of a sound.
-pub(super) fn is_viseme(name: &Name) -> bool {
+pub(super) fn is_viseme(name: &Meaning) -> bool {
     let is_in = |sounds: &str, prefixes: &[&str]| {
         let mut rests = prefixes.iter().filter_map(|prefix| name.stem.strip_prefix(prefix));
         rests.any(|rest| sounds.split([' ', '/']).any(|sound| sound.eq_ignore_ascii_case(rest)))

@@ -5,12 +5,11 @@
 use glam::Vec3;
 
 use super::cause::{FEW, merge};
-use super::name::Name;
 use super::sets::{LEAST_MM, Sets, is_viseme, longest};
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
 use crate::mesh::items;
-use crate::rig::{Rig, Target};
+use crate::rig::{Meaning, Rig, Target};
 
 pub(super) const RULE: Rule = Rule {
     name: "shape-duplicate",
@@ -27,7 +26,7 @@ const SAME: f32 = 0.01;
 fn audit(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
     let sets = Sets::new(audit)?;
     let shapes = sets.shapes();
-    let names: Vec<Name> = shapes.iter().map(|(target, _)| Name::new(&target.name)).collect();
+    let names: Vec<Meaning> = shapes.iter().map(|(target, _)| Meaning::new(&target.name)).collect();
     let (keys, sizes): (Vec<String>, Vec<f32>) =
         names.iter().zip(&shapes).map(|(n, s)| (n.key(), longest(&s.1))).unzip();
     let fault = |earlier: usize, later: usize| {

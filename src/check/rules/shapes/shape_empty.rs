@@ -3,10 +3,10 @@
 //! It was a placeholder, or its motion was in a modifier, a mask or a driver that the export dropped.
 
 use super::cause::{FEW, merge};
-use super::name::Name;
 use super::sets::{LEAST_MM, Sets, longest};
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
+use crate::rig::Meaning;
 
 pub(super) const RULE: Rule = Rule {
     name: "shape-empty",
@@ -26,7 +26,7 @@ fn audit(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
         let name = &target.name;
         // Artists part a long list with empty shapes such as `--- Eyes ---`.
         let is_heading = name.starts_with(['-', '=', '*', '#', '~']) || name.starts_with("__");
-        let is_meant = is_heading || Name::new(name).words.last().is_none_or(|word| MEANT.contains(&word.as_str()));
+        let is_meant = is_heading || Meaning::new(name).words.last().is_none_or(|word| MEANT.contains(&word.as_str()));
         let is_needed = sets.member_named(name).is_some_and(|member| member.is_needed());
         (longest(&moves) < LEAST_MM && !is_meant)
             .then(|| sets.hit(name, "shapes", is_needed, format!("`{name}` moves nothing")))

@@ -5,12 +5,12 @@
 use glam::Vec3;
 
 use super::cause::{FEW, Hit, merge};
-use super::name::Name;
 use super::stage::{Stage, core, peak};
 use super::trial::Trial;
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
 use crate::eval::State;
+use crate::rig::Meaning;
 
 pub(super) const RULE: Rule = Rule {
     name: "shapes-cancel",
@@ -108,9 +108,9 @@ fn are_opposites(stage: &Stage<'_>, one: &Trial, other: &Trial) -> bool {
         let state = State::new(stage.rig, &trial.inputs(stage.rig));
         let shapes =
             stage.rig.logic.shapes.iter().filter(|shape| !shape.corrective && state.signals[shape.signal] != 0.0);
-        shapes.map(|shape| Name::new(&shape.name)).chain([trial.name.clone()]).collect::<Vec<_>>()
+        shapes.map(|shape| Meaning::new(&shape.name)).chain([trial.name.clone()]).collect::<Vec<_>>()
     };
-    let oppose = |a: &Name, b: &Name| {
+    let oppose = |a: &Meaning, b: &Meaning| {
         let is_mute = !a.stem.is_ascii() || a.stem.starts_with("morph");
         let are_sides = a.stem == b.stem && a.side != b.side;
         let is_same_feature = a.feature().zip(b.feature()).is_none_or(|(a, b)| a == b);

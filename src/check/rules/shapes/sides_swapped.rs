@@ -5,13 +5,13 @@
 use glam::Vec3;
 
 use super::cause::{FEW, Hit, merge};
-use super::name::{Look, sign};
 use super::part::Part;
 use super::stage::{Stage, core, peak};
 use super::trial::Trial;
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
 use crate::check::subject::SIDES;
+use crate::rig::{Look, side_sign};
 
 pub(super) const RULE: Rule = Rule {
     name: "sides-swapped",
@@ -45,7 +45,7 @@ fn audit(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
         };
         let (lies, goes) = leans(&stage, &skin, &moves);
         let on_wrong_side = |side: Option<usize>| {
-            let side = side.filter(|&side| lies * sign(side) < -LEAST_LEAN)?;
+            let side = side.filter(|&side| lies * side_sign(side) < -LEAST_LEAN)?;
             on_skin(format!("moves the {} side of the face", SIDES[1 - side]))
         };
         match trial.look() {
@@ -56,7 +56,7 @@ fn audit(audit: &Audit<'_>) -> Result<Vec<Fault>, String> {
             }),
             None if lies.abs() > LEAST_LEAN && !trial.name.is_shift() => on_wrong_side(trial.name.side),
             None => {
-                let side = trial.name.side.filter(|&side| goes.x * sign(side) * trial.end() < -LEAST_LEAN)?;
+                let side = trial.name.side.filter(|&side| goes.x * side_sign(side) * trial.end() < -LEAST_LEAN)?;
                 on_skin(format!("goes to the {}", SIDES[1 - side]))
             }
         }

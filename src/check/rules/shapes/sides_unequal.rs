@@ -7,7 +7,6 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use super::cause::{FEW, Hit, merge};
-use super::name::sign;
 use super::part::Part;
 use super::sides_swapped::{LEAST_DEGREES, LEAST_LEAN, leans};
 use super::stage::{Stage, core, peak};
@@ -15,6 +14,7 @@ use super::trial::Trial;
 use crate::check::audit::{Audit, Fault};
 use crate::check::rules::{Method, Rule};
 use crate::mesh::{Anchor, Nearest};
+use crate::rig::side_sign;
 
 pub(super) const RULE: Rule = Rule {
     name: "sides-unequal",
@@ -63,7 +63,7 @@ fn of_skin<'a>(
     let moves = pair.map(|trial| stage.moves(trial));
     let leans = [0, 1].map(|side| {
         let (lies, goes) = leans(stage, skin, &moves[side]);
-        sign(side) * if pair[side].name.is_shift() { goes.x } else { lies }
+        side_sign(side) * if pair[side].name.is_shift() { goes.x } else { lies }
     });
     let spots = moves.each_ref().map(|moves| stage.travels(skin.iter().map(|&(point, _)| point), moves));
     let sizes = spots.each_ref().map(|spots| spots.iter().zip(skin).map(|(s, p)| s.1 * s.1 * p.1).sum::<f32>().sqrt());

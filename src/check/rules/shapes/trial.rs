@@ -2,9 +2,8 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::name::{Look, Name};
 use crate::eval::{Inputs, holders};
-use crate::rig::{Pose, Rig, Role, Target, Transform};
+use crate::rig::{Look, Meaning, Pose, Rig, Role, Target, Transform};
 
 /// How far a joint is turned to see what it does: about as far as a jaw opens.
 const JOINT_DEGREES: f32 = 20.0;
@@ -13,7 +12,7 @@ const JOINT_DEGREES: f32 = 20.0;
 pub(super) struct Trial {
     /// What a message calls it.
     pub label: String,
-    pub name: Name,
+    pub name: Meaning,
     /// The controls that are set first and stay as they are, and those that it moves.
     pub held: Vec<(usize, f32)>,
     pub moved: Vec<(usize, f32)>,
@@ -22,7 +21,7 @@ pub(super) struct Trial {
 
 impl Trial {
     pub fn new(label: String, name: &str, moved: Vec<(usize, f32)>) -> Self {
-        Self { label, name: Name::new(name), moved, ..Self::default() }
+        Self { label, name: Meaning::new(name), moved, ..Self::default() }
     }
 
     /// A pose of the rig, without its gaze.
@@ -60,7 +59,7 @@ impl Trial {
         both.label = format!("{} with {}", self.label, other.label);
         let mut stems = [self.name.stem.as_str(), other.name.stem.as_str()];
         stems.sort_unstable();
-        both.name = Name { stem: stems.join("+"), ..Name::default() };
+        both.name = Meaning { stem: stems.join("+"), ..Meaning::default() };
         both.held.extend(other.held.iter().filter(|setting| !self.held.contains(setting)));
         both.moved.extend(&other.moved);
         both.held.retain(|held| both.moved.iter().all(|moved| moved.0 != held.0));
@@ -99,20 +98,20 @@ impl Trial {
 /// Each end of each control, on the controls that it does nothing without. `roles` has one for each vertex.
 pub(super) fn ends(rig: &Rig, roles: &[Role]) -> Vec<Trial> {
     let controls = &rig.logic.controls;
-    let names: Vec<Name> = controls.iter().map(|control| Name::new(&control.name)).collect();
+    let names: Vec<Meaning> = controls.iter().map(|control| Meaning::new(&control.name)).collect();
     let leaders = leaders(rig, &names, roles);
     let (all, mut ends): (Vec<&str>, _) = (controls.iter().map(|control| control.name.as_str()).collect(), Vec::new());
     for (index, control) in controls.iter().enumerate().filter(|&(index, _)| leaders[index].is_none()) {
         let mut under = holders(&rig.logic, index);
         if under.is_empty() && names[index].key() == "mouthclose" {
-            under.extend(names.iter().position(Name::opens_jaw));
+            under.extend(names.iter().position(Meaning::opens_jaw));
         }
         for value in [control.max, control.min].into_iter().filter(|&value| value != 0.0) {
             let label = format!("`{}`{}", control.name, if value < 0.0 { " at -1" } else { "" });
             let led = (0..controls.len()).filter(|&other| leaders[other] == Some(index));
             let moved = [index].into_iter().chain(led).map(|control| (control, value)).collect();
             let held = under.iter().map(|&by| (by, controls[by].max)).collect();
-            ends.push(Trial { label, name: Name::among(&control.name, &all), held, moved, joints: Vec::new() });
+            ends.push(Trial { label, name: Meaning::among(&control.name, &all), held, moved, joints: Vec::new() });
         }
     }
     ends
@@ -126,22 +125,22 @@ pub(super) fn corrective_poses(rig: &Rig) -> Vec<Trial> {
 }
 
 /// Each control that is set with another and never by itself, and that other.
-pub(in crate::check) fn companions(rig: &Rig) -> Vec<[usize; 2]> {
-    let names: Vec<Name> = rig.logic.controls.iter().map(|control| Name::new(&control.name)).collect();
+pub(crate) fn companions(rig: &Rig) -> Vec<[usize; 2]> {
+    let names: Vec<Meaning> = rig.logic.controls.iter().map(|control| Meaning::new(&control.name)).collect();
     let leaders = rig.face.as_ref().map(|face| leaders(rig, &names, &face.parts.roles())).unwrap_or_default();
     leaders.into_iter().enumerate().filter_map(|(part, whole)| Some([part, whole?])).collect()
 }
 
 /// For each of a model's own shapes that is another's part on a mesh of teeth, eyes or hair, that other. Exporters
 /// name such a part after its own deformer, or put a short prefix on it, and the two are set together.
-fn leaders(rig: &Rig, names: &[Name], roles: &[Role]) -> Vec<Option<usize>> {
+fn leaders(rig: &Rig, names: &[Meaning], roles: &[Role]) -> Vec<Option<usize>> {
     let target = |control: usize| rig.targets.iter().find(|target| target.name == rig.logic.controls[control].name);
     let moves_skin = |target: &Target| {
         let mut moves = target.vertices.iter().zip(&target.positions);
         moves.any(|(&vertex, by)| roles[vertex as usize] == Role::Skin && *by != Vec3::ZERO)
     };
     let on_skin: Vec<Option<bool>> = (0..names.len()).map(|control| target(control).map(moves_skin)).collect();
-    let is_part_of = |part: &Name, whole: &Name| {
+    let is_part_of = |part: &Meaning, whole: &Meaning| {
         let is_prefixed = part.words.split_first().is_some_and(|(prefix, rest)| {
             rest == whole.words && (prefix.len() == 1 || ["teeth", "tongue", "lashes"].contains(&prefix.as_str()))
         });

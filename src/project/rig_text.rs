@@ -1,21 +1,21 @@
-//! Repairs as rig text. The input's comments and layout are kept, and its paths are made to start from the output.
+//! An input as rig text, with more written into it. Its comments and layout are kept, and its paths are made to start from the output.
 
 use std::path::{MAIN_SEPARATOR, Path};
 
+use indexmap::IndexMap;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value, value};
 
-use super::account::spelt;
-use crate::build::{FACE, Mend};
+use crate::build::FACE;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::import::unique_name;
 use crate::project::init::paths::relative;
 use crate::project::load::has_extension;
 use crate::project::{Input, output};
 use crate::rig::Rig;
-use crate::solve::{Cure, Repair};
-use crate::spec::{Collisions, Combine, pinned_preset};
+use crate::spec::{Collisions, pinned_preset};
 
 /// A rig text that stands for the input at the output's place.
+#[derive(Clone)]
 pub(super) struct Text {
     document: DocumentMut,
     has_crlf: bool,
@@ -27,7 +27,7 @@ impl Text {
     /// `rig` is the input, loaded.
     pub fn new(input: &Input, rig: &Rig, out: &Path) -> Result<Self> {
         let is_rig = has_extension(input.path(), "toml");
-        let text = if is_rig { super::read_text(input.path())? } else { "format = 1\n".into() };
+        let text = if is_rig { read_text(input.path())? } else { "format = 1\n".into() };
         let mut document = parse(text.trim_start_matches('\u{feff}'))?;
         if is_rig && relative(input.path(), out).components().count() > 1 {
             rebase(&mut document, input.path().parent().unwrap_or(Path::new("")), out);
@@ -37,57 +37,69 @@ impl Text {
         if is_of_sculpts {
             document = parse(&format!("{document}\n{FACE}"))?;
             name_sculpts(&mut document, rig).map_err(|why| {
-                output::cannot_write(out, why).help("write a `.glb`, or fix the rig text that it was built from")
+                output::cannot_write(out, why).help("write a `.glb`, or start from the rig text that it was built from")
             })?;
         }
         Ok(Self { document, has_crlf: text.contains("\r\n"), is_of_sculpts })
     }
 
-    pub fn with(&self, repairs: &[Repair], rig: &Rig) -> String {
-        let mut document = self.document.clone();
-        for Repair { cure, message, .. } in repairs {
-            match cure {
-                Cure::Corrective(mend) => {
-                    let correctives = section(&mut document, "correctives");
-                    let name = unique_name(&mend.name, |name| correctives.contains_key(name));
-                    correctives.insert(&name, Item::Table(corrective(mend, message, rig)));
-                }
-                Cure::Limit(limit) => {
-                    let ((control, key, by), limits) = (spelt(limit, rig), section(&mut document, "limits"));
-                    let entry = InlineTable::from_iter([(key, by)]);
-                    let mut name = Key::new(control);
-                    name.leaf_decor_mut().set_prefix(comment(message));
-                    limits.insert_formatted(&name, value(entry));
-                }
-            }
-        }
-        let text = document.to_string();
+    /// One with nothing in it, to show what would be added to a rig.
+    pub fn empty() -> Self {
+        Self { document: DocumentMut::new(), has_crlf: false, is_of_sculpts: false }
+    }
+
+    pub fn with_pose(mut self, name: &str, pose: &IndexMap<String, f32>) -> Self {
+        section(&mut self.document, "poses").insert(name, value(inline(pose)));
+        self
+    }
+
+    /// With a corrective that makes a pose give a sculpt.
+    pub fn with_sculpt(self, name: &str, pose: &IndexMap<String, f32>, path: &str, comment: &str) -> Self {
+        self.with_corrective(name, InlineTable::from_iter([("pose", inline(pose))]), ("sculpt", path), comment)
+    }
+
+    pub fn with_corrective(mut self, name: &str, when: InlineTable, (key, how): (&str, &str), comment: &str) -> Self {
+        let mut table = Table::from_iter([("when", value(when)), (key, value(how))]);
+        table.decor_mut().set_prefix(format!("\n{}", commented(comment)));
+        let correctives = section(&mut self.document, "correctives");
+        correctives.insert(&unique_name(name, |name| correctives.contains_key(name)), Item::Table(table));
+        self
+    }
+
+    pub fn with_limit(mut self, control: &str, key: &str, by: &str, comment: &str) -> Self {
+        let mut name = Key::new(control);
+        name.leaf_decor_mut().set_prefix(commented(comment));
+        section(&mut self.document, "limits").insert_formatted(&name, value(InlineTable::from_iter([(key, by)])));
+        self
+    }
+
+    pub fn finish(self) -> String {
+        let text = self.document.to_string();
         if self.has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
     }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    Ok(std::fs::read_to_string(path)
+        .map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display())))?)
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {
     text.parse().map_err(|cause| Error::from(Diagnostic::error(format!("the rig text cannot be edited: {cause}"))))
 }
 
-fn comment(message: &str) -> String {
-    format!("# Without this, {}.\n", message.replace(char::is_control, " "))
+fn commented(comment: &str) -> String {
+    format!("# {}\n", comment.replace(char::is_control, " "))
 }
 
-fn corrective(mend: &Mend, message: &str, rig: &Rig) -> Table {
+/// Values by name, as a table on one line.
+pub(super) fn inline(values: &IndexMap<String, f32>) -> InlineTable {
     let number = |number: f32| match number.fract() == 0.0 {
         true => Value::from(number as i64),
         // By way of text, since widening would turn 0.1 into 0.10000000149011612.
         false => Value::from(number.to_string().parse::<f64>().unwrap_or(number.into())),
     };
-    let pose: InlineTable = mend.named(rig).controls.into_iter().map(|(name, to)| (name, number(to))).collect();
-    let mut when = InlineTable::from_iter([("pose", pose)]);
-    if mend.combine != Combine::Product {
-        when.insert("combine", mend.combine.name().into());
-    }
-    let mut table = Table::from_iter([("when", value(when)), ("mend", value(mend.clash.rule()))]);
-    table.decor_mut().set_prefix(format!("\n{}", comment(message)));
-    table
+    values.iter().map(|(name, &to)| (name, number(to))).collect()
 }
 
 /// A table at the top level, which is made if there is none.
@@ -114,7 +126,7 @@ fn state(table: &mut Table, key: &str, new: impl Into<Value>) {
     }
 }
 
-fn path_from(out: &Path, file: &Path) -> String {
+pub(super) fn path_from(out: &Path, file: &Path) -> String {
     relative(file, out).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
@@ -140,6 +152,12 @@ fn state_settings(document: &mut DocumentMut, input: &Input, mesh: Option<&Path>
         }
     }
     input.profile.iter().for_each(|profile| state(document, "profile", profile.name()));
+    for (key, most) in [("bones", input.budget.bones), ("morphs", input.budget.morphs)] {
+        if let Some(most) = most {
+            state(document, "profile", "bones");
+            state(section(document, "budget"), key, most as i64);
+        }
+    }
     input.donor.iter().for_each(|donor| state(document, "donor", path_from(out, donor)));
     mesh.iter().for_each(|mesh| state(section(document, "mesh"), "file", path_from(out, mesh)));
     let is_grafted = document.get("graft").is_none_or(Item::is_table_like);

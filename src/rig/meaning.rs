@@ -8,7 +8,7 @@ const FEATURES: [&str; 8] = ["eye", "blink", "look", "brow", "cheek", "nose", "m
 const SHIFTS: [&str; 7] = ["jaw", "jawmove", "jawside", "mouth", "mouthmove", "shift", "lips"];
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Name {
+pub(crate) struct Meaning {
     /// In lower case, without the deformer or mesh that it is qualified by, and without its side.
     pub words: Vec<String>,
     /// The words run together, which the left and the right of one thing share.
@@ -19,7 +19,7 @@ pub(super) struct Name {
 
 /// What a control for gaze says that it does.
 #[derive(Clone, Copy)]
-pub(super) struct Look {
+pub(crate) struct Look {
     /// The one eye that it is for, if not both.
     pub eye: Option<usize>,
     way: Way,
@@ -34,11 +34,11 @@ enum Way {
 }
 
 /// The way along X that the left (0) or the right (1) lies.
-pub(super) fn sign(side: usize) -> f32 {
+pub(crate) fn side_sign(side: usize) -> f32 {
     [1.0, -1.0][side]
 }
 
-impl Name {
+impl Meaning {
     pub fn new(name: &str) -> Self {
         let mut scopes = name.rsplit(['.', ':', '|']).map(words);
         let mut words = scopes.next().unwrap_or_default();
@@ -58,7 +58,7 @@ impl Name {
         Self { stem: words.concat(), words, side }
     }
 
-    /// As [`Name::new`], but a capital L or R that runs into the name is a side too, if `others` have the twin.
+    /// As [`Meaning::new`], but a capital L or R that runs into the name is a side too, if `others` have the twin.
     pub fn among(name: &str, others: &[&str]) -> Self {
         let (scope, own) = name.split_at(name.rfind(['.', ':', '|']).map_or(0, |place| place + 1));
         let sided = |(side, [letter, twin]): (usize, [char; 2])| {
@@ -117,8 +117,8 @@ impl Name {
             "x" => Way::Fixed(Vec2::X * end),
             "out" => Way::Outward(end),
             "in" => Way::Outward(-end),
-            "" => return Some(Look { eye: first_side, way: Way::Fixed(Vec2::X * sign(self.side?) * end) }),
-            _ => Way::Fixed(Vec2::X * sign(side_of(after)?) * end),
+            "" => return Some(Look { eye: first_side, way: Way::Fixed(Vec2::X * side_sign(self.side?) * end) }),
+            _ => Way::Fixed(Vec2::X * side_sign(side_of(after)?) * end),
         };
         Some(Look { eye: self.side, way })
     }
@@ -133,7 +133,7 @@ impl Look {
     pub fn way(self, side: usize) -> Vec2 {
         match self.way {
             Way::Fixed(way) => way,
-            Way::Outward(outward) => Vec2::X * outward * sign(side),
+            Way::Outward(outward) => Vec2::X * outward * side_sign(side),
         }
     }
 }

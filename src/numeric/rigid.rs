@@ -2,7 +2,7 @@
 //!
 //! After Horn, "Closed-form solution of absolute orientation using unit quaternions", 1987.
 
-use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
+use glam::{Affine3A, DMat3, DQuat, DVec3, Quat, Vec3};
 use nalgebra::Matrix4;
 
 /// A turn about `centre`, and then a shift.
@@ -16,12 +16,19 @@ pub(crate) struct Rigid {
 impl Rigid {
     /// `points` is not empty.
     pub fn fit(points: &[usize], from: &[Vec3], to: &[Vec3]) -> Self {
+        Self::of_pairs(points.iter().map(|&point| ((from[point], to[point]), 1.0)))
+    }
+
+    /// Each pair is a place and where it goes, with a weight. The weights must not all be zero.
+    pub fn of_pairs(pairs: impl Iterator<Item = ((Vec3, Vec3), f32)> + Clone) -> Self {
         const MOST_ROUNDS: usize = 100;
 
-        let mean = |at: &[Vec3]| points.iter().map(|&point| at[point].as_dvec3()).sum::<DVec3>() / points.len() as f64;
-        let (before, after) = (mean(from), mean(to));
-        let moments = points.iter().fold(DMat3::ZERO, |sum, &point| {
-            let (a, b) = (from[point].as_dvec3() - before, to[point].as_dvec3() - after);
+        let pairs = pairs.map(|((from, to), weight)| (from.as_dvec3(), to.as_dvec3(), f64::from(weight)));
+        let sums = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        let (from, to, total) = pairs.clone().fold(sums, |sum, (a, b, w)| (sum.0 + a * w, sum.1 + b * w, sum.2 + w));
+        let (before, after) = (from / total, to / total);
+        let moments = pairs.fold(DMat3::ZERO, |sum, (from, to, weight)| {
+            let (a, b) = (from - before, (to - after) * weight);
             sum + DMat3::from_cols(b * a.x, b * a.y, b * a.z)
         });
         let [x, y, z] = [moments.x_axis, moments.y_axis, moments.z_axis];
@@ -40,6 +47,10 @@ impl Rigid {
 
     pub fn apply(&self, at: Vec3) -> Vec3 {
         self.centre + self.turn * (at - self.centre) + self.shift
+    }
+
+    pub fn matrix(&self) -> Affine3A {
+        Affine3A::from_rotation_translation(self.turn, self.apply(Vec3::ZERO))
     }
 
     pub fn degrees(&self) -> f32 {

@@ -1,9 +1,5 @@
 //! Takes repairs from the rig of a case back to its source.
 
-use std::collections::BTreeMap;
-
-use glam::Vec3;
-
 use super::pool::inputs;
 use crate::check::Case;
 use crate::eval::{Inputs, Posed, State, blend};
@@ -37,7 +33,7 @@ pub(crate) fn settle(case: &Case<'_>, repaired: &Rig) -> (Rig, Vec<(String, Stri
             |&own: &usize| singles.iter().all(|state| (state.weights[own] - state.weights[index]).abs() < 1e-5);
         let is_single = is_plain && shape.is_some_and(|shape| shape.on.controls.len() == 1);
         if let Some(own) = (0..source.targets.len()).filter(|_| is_single).find(is_twin) {
-            add_to(&mut rig.targets[own], &target);
+            rig.targets[own].add(&target);
             folded.extend(shape.map(|shape| (shape.name.clone(), rig.targets[own].name.clone())));
         } else {
             rig.targets.push(target);
@@ -57,16 +53,4 @@ fn into_source(target: &mut Target, case: &Case<'_>, rest: &Posed) {
         let back = Some(matrix.inverse()).filter(|back| back.is_finite()).unwrap_or(glam::Mat3A::ZERO);
         (*by, *normal) = (back * *by, back * *normal * matrix.x_axis.length());
     }
-}
-
-fn add_to(target: &mut Target, more: &Target) {
-    let mut sums: BTreeMap<u32, [Vec3; 2]> = BTreeMap::new();
-    for Target { vertices, positions, normals, .. } in [&*target, more] {
-        for (&vertex, (position, normal)) in vertices.iter().zip(positions.iter().zip(normals)) {
-            let sum = sums.entry(vertex).or_default();
-            *sum = [sum[0] + position, sum[1] + normal];
-        }
-    }
-    target.vertices = sums.keys().copied().collect();
-    (target.positions, target.normals) = sums.into_values().map(<(_, _)>::from).unzip();
 }

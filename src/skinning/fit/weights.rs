@@ -1,0 +1,105 @@
+//! Each point's weights, for the bones' motions as they are.
+
+use glam::Vec4;
+use rayon::prelude::*;
+
+use super::block::{Lanes, dot};
+use super::simplex::{Form, MOST, Vector};
+use super::{Cloud, Work, knob};
+use crate::rig::Influences;
+
+/// For each point, a few others some way off along the surface. A point chooses among their bones and its neighbours',
+/// so a bone spreads quickly, and never across the gap between lips or lids.
+pub(super) struct Reach(Vec<[u32; 4]>);
+
+impl Reach {
+    pub fn new(cloud: &Cloud) -> Self {
+        const STEPS: usize = 4;
+
+        let walk = |start: usize, way: usize| {
+            let own = &cloud.near[start];
+            let Some(&first) = own.get(way * own.len() / 4) else { return start as u32 };
+            let away = |point: &&u32| cloud.points[**point as usize].distance_squared(cloud.points[start]).to_bits();
+            (1..STEPS).fold(first, |here, _| *cloud.near[here as usize].iter().max_by_key(away).unwrap_or(&here))
+        };
+        Self((0..cloud.points.len()).map(|start| [0, 1, 2, 3].map(|way| walk(start, way))).collect())
+    }
+}
+
+pub(super) fn improved(work: &Work<'_>, reach: &Reach) -> Vec<Influences> {
+    let smooth = f64::from(knob("SMOOTH", 0.01));
+    let over = f64::from(knob("OVER", 1.0));
+    let each = |point: usize| {
+        if work.cloud.is_free[point] { best(work, reach, point, smooth, over) } else { work.weights[point] }
+    };
+    (0..work.weights.len()).into_par_iter().with_min_len(256).map(each).collect()
+}
+
+fn best(work: &Work<'_>, reach: &Reach, point: usize, smooth: f64, over: f64) -> Influences {
+    /// A weight under this moves nothing that can be seen.
+    const LEAST: f64 = 0.002;
+
+    let (own, near) = (&work.weights[point], &work.cloud.near[point]);
+    let (bones, count, around) = candidates(work, own, near, &reach.0[point]);
+    if count == 1 {
+        return *own;
+    }
+    let (at, used) = (work.cloud.points[point], own.iter().count());
+    let (mut sums, mut motion) = ([[Vec4::ZERO; MOST]; MOST], Vec4::ZERO);
+    let mut misses = [Lanes::default(); MOST];
+    for block in &work.blocks {
+        (0..count).for_each(|i| misses[i] = block.miss_of(bones[i], point, at));
+        let miss = [0, 1, 2].map(|axis| (0..used).map(|i| misses[i][axis] * own.weights[i]).sum());
+        let stress = block.stress(point, &miss);
+        motion += dot(&block.moves[point], &block.moves[point]) * stress;
+        for i in 0..count {
+            let stressed = [misses[i][0] * stress, misses[i][1] * stress, misses[i][2] * stress];
+            (0..=i).for_each(|j| sums[i][j] += dot(&stressed, &misses[j]));
+        }
+    }
+    // The pull towards the neighbours' mean is in proportion to the motion, so it smooths alike everywhere.
+    let pull = smooth * f64::from(motion.element_sum()) + 0.05;
+    let mut form = Form { matrix: Default::default(), linear: around.map(|weight| weight * pull) };
+    for (i, j) in (0..count).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+        let sum = f64::from(sums[i][j].element_sum());
+        // Sums of 32-bit numbers are not quite definite.
+        form.matrix[i][j] = if i == j { sum * (1.0 + 1e-6) + pull } else { sum };
+        form.matrix[j][i] = form.matrix[i][j];
+    }
+    let kept = form.least(used);
+    let mut weights = if count > used { form.least(count) } else { kept };
+    if form.at(&weights) >= form.at(&kept) {
+        weights = kept;
+        if over != 1.0 {
+            (0..used)
+                .for_each(|i| weights[i] = f64::from(own.weights[i]) + (weights[i] - f64::from(own.weights[i])) * over);
+        }
+    }
+    let chosen = bones.into_iter().zip(weights).filter(|pair| pair.1 >= LEAST);
+    if weights.iter().all(|weight| weight.is_finite()) {
+        Influences::of(chosen.map(|(bone, w)| (bone, w as f32)))
+    } else {
+        *own
+    }
+}
+
+/// A point's own bones and then the heaviest round it, how many those are, and the neighbours' mean weight for each.
+fn candidates(work: &Work<'_>, own: &Influences, near: &[u32], far: &[u32]) -> ([usize; MOST], usize, Vector) {
+    /// Where more bones than this meet, the rest are passed over.
+    const ROOM: usize = 24;
+
+    // Each bone, its weight among the neighbours, and its weight further off.
+    let (mut seen, mut count) = ([(0, 0.0_f32, 0.0_f32); ROOM], 0);
+    let mut note = |bone: usize, near: f32, far: f32| {
+        let place = seen[..count].iter().position(|entry| entry.0 == bone).unwrap_or(count);
+        if let Some(entry) = seen.get_mut(place) {
+            (*entry, count) = ((bone, entry.1 + near, entry.2 + far), count.max(place + 1));
+        }
+    };
+    own.iter().for_each(|(bone, _)| note(bone, 0.0, 0.0));
+    let weights = |point: &u32| work.weights[*point as usize].iter();
+    near.iter().flat_map(weights).for_each(|(bone, weight)| note(bone, weight / near.len() as f32, 0.0));
+    far.iter().flat_map(weights).for_each(|(bone, weight)| note(bone, 0.0, weight / far.len() as f32));
+    seen[own.iter().count()..count].sort_by(|a, b| (4.0 * b.1 + b.2).total_cmp(&(4.0 * a.1 + a.2)));
+    (std::array::from_fn(|i| seen[i].0), count.min(MOST), std::array::from_fn(|i| seen[i].1.into()))
+}
