@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::drivers::Drivers;
 use super::fit::{Fit, GIVEN};
-use super::names::name_at;
+use super::names::paired;
 use super::study::Study;
 use crate::eval::{Inputs, State, first_end, skin_matrices};
 use crate::import::unique_name;
@@ -41,8 +41,10 @@ pub(super) fn rig_of(study: &Study<'_>, drivers: &Drivers, examples: &[usize], f
     let mut holdings: Vec<Holding> = (GIVEN..fit.bones).filter_map(|bone| holding(study, fit, bone)).collect();
     holdings.sort_by(|a, b| b.pivot.y.total_cmp(&a.pivot.y));
     let mut numbers: Vec<usize> = (0..fit.bones).collect();
-    for holding in &holdings {
-        let name = study.head.map_or("bone".into(), |head| name_at(head, holding.point, holding.pivot));
+    let mut places: Vec<(usize, Vec3)> = holdings.iter().map(|holding| (holding.point, holding.pivot)).collect();
+    let names = study.head.map_or(vec!["bone".into(); holdings.len()], |head| paired(head, &mut places));
+    for ((holding, (_, pivot)), name) in holdings.iter_mut().zip(places).zip(names) {
+        holding.pivot = pivot;
         let name = unique_name(&name, |name| rig.bones().any(|other| other == name));
         let parent = if holding.on_jaw > 0.5 && !is_flat { JAW } else { HEAD };
         numbers[holding.bone] = rig.bones.len();

@@ -1,18 +1,44 @@
-//! A name for a joint, from the part of the face that it holds.
+//! Names for joints, from the parts of the face that they hold.
 
 use glam::Vec3;
 
 use crate::anatomy::Head;
+use crate::import::unique_name;
 use crate::rig::Role;
 
-/// `point` is one that it holds firmly.
-pub(super) fn name_at(head: &Head, point: usize, pivot: Vec3) -> String {
-    /// In eye spacings: a joint this near the midline has no side.
+/// Gives each joint's name, from a point that it holds firmly and its pivot. A pivot is free to be anywhere, so those of a
+/// pair are made mirror images, and one near the middle is put on it.
+pub(super) fn paired(head: &Head, joints: &mut [(usize, Vec3)]) -> Vec<String> {
+    /// In eye spacings: how near the middle a joint has no side, and how near its twin's mirror image it must be.
     const MIDDLE: f32 = 0.08;
+    const TWINS: f32 = 0.2;
 
-    let aside = (pivot.x - head.midline) / head.spacing;
-    let side = if aside.abs() < MIDDLE { "" } else { ["_right", "_left"][usize::from(aside > 0.0)] };
-    format!("{}{side}", part(head, point, aside.abs()))
+    let (mut names, mut stems) = (vec![String::new(); joints.len()], Vec::<String>::new());
+    let aside = |at: Vec3| (at.x - head.midline) / head.spacing;
+    for own in 0..joints.len() {
+        let (point, pivot) = joints[own];
+        if !names[own].is_empty() {
+            continue;
+        }
+        let stem = unique_name(part(head, point, aside(pivot).abs()), |name| stems.iter().any(|stem| stem == name));
+        let sided = |at: Vec3| format!("{stem}_{}", if aside(at) > 0.0 { "left" } else { "right" });
+        let off = |&other: &usize| joints[other].1.distance(head.mirrored(pivot)) / head.spacing;
+        let others =
+            (own + 1..joints.len()).filter(|&other| names[other].is_empty() && aside(joints[other].1).abs() >= MIDDLE);
+        let twin = others
+            .filter(|&other| aside(joints[other].1) * aside(pivot) < 0.0)
+            .min_by(|a, b| off(a).total_cmp(&off(b)));
+        names[own] = sided(pivot);
+        if aside(pivot).abs() < MIDDLE {
+            (names[own], joints[own].1.x) = (stem.clone(), head.midline);
+        } else if let Some(twin) = twin.filter(|twin| off(twin) < TWINS) {
+            joints[own].1 = pivot.midpoint(head.mirrored(joints[twin].1));
+            joints[twin].1 = head.mirrored(joints[own].1);
+            names[twin] = sided(joints[twin].1);
+        }
+        stems.push(stem);
+    }
+    names
 }
 
 fn part(head: &Head, point: usize, aside: f32) -> &'static str {

@@ -78,7 +78,7 @@ fn a_wrong_call_exits_with_2_says_why_and_writes_nothing() {
         ("build square.obj", &["--output"]),
         ("build lost.glb head.fbx -o out", &["`lost.glb`", "`head.fbx`"]),
         ("build square.obj -o out.gltf", &["`.glb`"]),
-        ("build square.obj -o out.glb --profile bones", &["`bones` profile is not available"]),
+        ("build square.obj -o out.glb --profile bones", &["has no shapes to decompose"]),
         ("inspect square.obj --profile hybird", &["did you mean `hybrid`"]),
         ("sheet square.obj -o out.jpg", &["`.png`"]),
         ("sheet square.obj -o out.png --sheet pose", &["did you mean `poses`"]),

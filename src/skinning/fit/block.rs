@@ -23,7 +23,9 @@ pub(super) struct Block {
     /// For each point.
     pub moves: Vec<Lanes>,
     tilts: Vec<Lanes>,
-    care: Vec<Vec4>,
+    pub care: Vec<Vec4>,
+    /// Each point that is in contact, with 1 in the lanes where it is, and how far its aim has been moved.
+    contacts: Vec<(usize, Vec4, Lanes)>,
     /// For each bone.
     pub shifts: Vec<Shift>,
 }
@@ -67,10 +69,12 @@ impl Block {
             (0..points).map(|point| [0, 1, 2].map(|axis| lanes(&|example| of(example)[point][axis]))).collect()
         };
         let jaw = |row: usize, column: usize| lanes(&|e| (Mat4::from(e.jaw) - Mat4::IDENTITY).col(column)[row]);
+        let contact = |point: usize| (point, lanes(&|own| own.is_shut[point].into()), Lanes::default());
         Self {
             moves: vectors(|example| &example.moves),
             tilts: vectors(|example| &example.tilts),
             care: (0..points).map(|point| lanes(&|example| example.care[point])).collect(),
+            contacts: (0..points).map(contact).filter(|own| own.1 != Vec4::ZERO).collect(),
             shifts: vec![Shift::default(), [0, 1, 2].map(|row| [0, 1, 2, 3].map(|column| jaw(row, column)))],
         }
     }
@@ -158,6 +162,24 @@ impl Block {
             }
         }
         (moments, pulls)
+    }
+
+    /// Moves the aim of each point that is in contact by some of its miss, the other way. Round by round that makes up for
+    /// the pull of its neighbours, as the multiplier of an augmented Lagrangian does.
+    pub fn insist(&mut self, cloud: &Cloud, weights: &[Influences]) {
+        /// In millimetres. An aim that cannot be met must not run away.
+        let furthest = knob("FURTHEST", 1.5);
+        let rate = knob("RATE", 0.4);
+
+        for (point, lanes, offset) in std::mem::take(&mut self.contacts) {
+            let miss = self.miss(&weights[point], point, cloud.points[point]);
+            let next = [0, 1, 2].map(|axis| {
+                (offset[axis] - (miss[axis] + offset[axis]) * lanes * rate)
+                    .clamp(Vec4::splat(-furthest), Vec4::splat(furthest))
+            });
+            (0..3).for_each(|axis| self.moves[point][axis] += next[axis] - offset[axis]);
+            self.contacts.push((point, lanes, next));
+        }
     }
 
     /// For each lane, each bone's motion.

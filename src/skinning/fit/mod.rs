@@ -42,6 +42,8 @@ pub(super) struct Example {
     pub tilts: Vec<Vec3>,
     /// How much a miss there counts.
     pub care: Vec<f32>,
+    /// Whether it is on an edge that has come to meet another.
+    pub is_shut: Vec<bool>,
     pub jaw: Affine3A,
 }
 
@@ -67,15 +69,18 @@ pub(super) fn fit(cloud: &Cloud, count: usize, example: impl Fn(usize) -> Exampl
     });
     let mut work = Work { cloud, blocks: blocks.collect(), weights: cloud.weights.clone(), bones: GIVEN };
     let (seeds, reach) = (Seeds::new(cloud), weights::Reach::new(cloud));
-    let round = |work: &mut Work<'_>| {
-        work.weights = weights::improved(work, &reach);
+    let round = |work: &mut Work<'_>, evenness: f32| {
+        work.weights = weights::improved(work, &reach, evenness);
         work.pose_bones();
     };
     while work.bones < bones && seeds.grow(&mut work, bones) {
         work.pose_bones();
-        (0..knob("SETTLING", SETTLING as f32) as usize).for_each(|_| round(&mut work));
+        (0..knob("SETTLING", SETTLING as f32) as usize).for_each(|_| round(&mut work, knob("EVEN0", 0.0)));
     }
-    (0..if work.bones > GIVEN { knob("POLISH", POLISH as f32) as usize } else { 0 }).for_each(|_| round(&mut work));
+    for _ in 0..if work.bones > GIVEN { knob("POLISH", POLISH as f32) as usize } else { 0 } {
+        work.blocks.iter_mut().for_each(|block| block.insist(cloud, &work.weights));
+        round(&mut work, knob("EVEN", 0.9));
+    }
     let poses = work.blocks.iter().flat_map(Block::poses).take(count).collect();
     Fit { weights: work.weights, poses, bones: work.bones }
 }

@@ -3,7 +3,7 @@
 use glam::Vec4;
 use rayon::prelude::*;
 
-use super::block::{Lanes, dot};
+use super::block::{Block, Lanes, dot};
 use super::simplex::{Form, MOST, Vector};
 use super::{Cloud, Work, knob};
 use crate::rig::Influences;
@@ -26,16 +26,25 @@ impl Reach {
     }
 }
 
-pub(super) fn improved(work: &Work<'_>, reach: &Reach) -> Vec<Influences> {
-    let smooth = f64::from(knob("SMOOTH", 0.01));
-    let over = f64::from(knob("OVER", 1.0));
+/// How far a point is to miss as its neighbours do, as a share. A miss that is smooth does not show, but one that changes
+/// from point to point is a crease, as where one of the four bones gives way to a fifth.
+pub(super) fn improved(work: &Work<'_>, reach: &Reach, evenness: f32) -> Vec<Influences> {
+    let smooth = f64::from(knob("SMOOTH", 0.02));
+    let misses = |block: &Block| {
+        work.weights.iter().enumerate().map(|(p, own)| block.miss(own, p, work.cloud.points[p])).collect()
+    };
+    let misses: Vec<Vec<Lanes>> = work.blocks.par_iter().map(misses).collect();
     let each = |point: usize| {
-        if work.cloud.is_free[point] { best(work, reach, point, smooth, over) } else { work.weights[point] }
+        if work.cloud.is_free[point] {
+            best(work, reach, point, &misses, evenness, smooth)
+        } else {
+            work.weights[point]
+        }
     };
     (0..work.weights.len()).into_par_iter().with_min_len(256).map(each).collect()
 }
 
-fn best(work: &Work<'_>, reach: &Reach, point: usize, smooth: f64, over: f64) -> Influences {
+fn best(work: &Work<'_>, reach: &Reach, point: usize, known: &[Vec<Lanes>], evenness: f32, smooth: f64) -> Influences {
     /// A weight under this moves nothing that can be seen.
     const LEAST: f64 = 0.002;
 
@@ -47,10 +56,18 @@ fn best(work: &Work<'_>, reach: &Reach, point: usize, smooth: f64, over: f64) ->
     let (at, used) = (work.cloud.points[point], own.iter().count());
     let (mut sums, mut motion) = ([[Vec4::ZERO; MOST]; MOST], Vec4::ZERO);
     let mut misses = [Lanes::default(); MOST];
-    for block in &work.blocks {
-        (0..count).for_each(|i| misses[i] = block.miss_of(bones[i], point, at));
-        let miss = [0, 1, 2].map(|axis| (0..used).map(|i| misses[i][axis] * own.weights[i]).sum());
-        let stress = block.stress(point, &miss);
+    for (block, known) in work.blocks.iter().zip(known) {
+        let mut allowed = Lanes::default();
+        near.iter().for_each(|&other| (0..3).for_each(|axis| allowed[axis] += known[other as usize][axis]));
+        // A point that counts for more than most keeps more to its own place.
+        let share = evenness
+            / (evenness + (1.0 - evenness) * (block.care[point] * block.care[point]).max(Vec4::ONE))
+            / near.len() as f32;
+        for i in 0..count {
+            let miss = block.miss_of(bones[i], point, at);
+            misses[i] = [miss[0] - allowed[0] * share, miss[1] - allowed[1] * share, miss[2] - allowed[2] * share];
+        }
+        let stress = block.stress(point, &known[point]);
         motion += dot(&block.moves[point], &block.moves[point]) * stress;
         for i in 0..count {
             let stressed = [misses[i][0] * stress, misses[i][1] * stress, misses[i][2] * stress];
@@ -70,10 +87,6 @@ fn best(work: &Work<'_>, reach: &Reach, point: usize, smooth: f64, over: f64) ->
     let mut weights = if count > used { form.least(count) } else { kept };
     if form.at(&weights) >= form.at(&kept) {
         weights = kept;
-        if over != 1.0 {
-            (0..used)
-                .for_each(|i| weights[i] = f64::from(own.weights[i]) + (weights[i] - f64::from(own.weights[i])) * over);
-        }
     }
     let chosen = bones.into_iter().zip(weights).filter(|pair| pair.1 >= LEAST);
     if weights.iter().all(|weight| weight.is_finite()) {

@@ -102,6 +102,8 @@ impl<'a> Descent<'a> {
     pub fn finish(&self, mut knobs: Vec<f32>) -> Answer {
         /// A control must take this share from what is left of the cost, which chance alone does not with so many aims.
         const SHARE: f64 = 0.004;
+        /// The cosine between what two controls do, from which one may stand in for the other.
+        const ALIKE: f64 = 0.8;
 
         let local = self.local(&knobs, |_| true);
         let (mut bounds, quadratic) = (local.bounds.clone(), &local.quadratic);
@@ -127,8 +129,24 @@ impl<'a> Descent<'a> {
         knobs.clone_from(&self.knobs.start);
         local.knobs.iter().zip(&x).for_each(|(&knob, &value)| knobs[knob] = value as f32);
         // A long step can leave the ground on which the quadratic holds.
-        if self.polish(&mut knobs) > cost + least * x.len() as f64 {
-            knobs = all;
+        let mut now = self.polish(&mut knobs);
+        if now > cost + least * x.len() as f64 {
+            (knobs, now) = (all, cost);
+        }
+        // Two controls that cancel at a bend, as looking up and down do, hold each other up in the quadratic.
+        let cosine = |a: usize, b: usize| {
+            quadratic.matrix[(a, b)] / (quadratic.matrix[(a, a)] * quadratic.matrix[(b, b)]).sqrt()
+        };
+        for (a, b) in (0..x.len()).flat_map(|a| (0..x.len()).map(move |b| (a, b))) {
+            let is_used = |place: usize| knobs[local.knobs[place]] != self.knobs.start[local.knobs[place]];
+            if a != b && is_used(a) && is_used(b) && cosine(a, b).abs() > ALIKE {
+                let mut without = knobs.clone();
+                without[local.knobs[a]] = self.knobs.start[local.knobs[a]];
+                let after = self.polish(&mut without);
+                if after < now + least {
+                    (knobs, now) = (without, after);
+                }
+            }
         }
         Answer { local: self.local(&knobs, |_| true), knobs }
     }

@@ -166,7 +166,7 @@ impl<'a> Fitter<'a> {
         /// The weight of the whole rest of the face, against 1 for the pins: while controls are chosen, and after.
         const HOLD: [f32; 2] = [0.02, 1e-5];
         /// A control must bring the pins this much nearer, in millimetres, to be worth having.
-        const WORTH_MM: f64 = 0.25;
+        const WORTH_MM: f64 = 0.5;
 
         let (start, others) = (self.at_start(), &self.sparse().vertices);
         let probe = Probe::new(self.rig, pins.iter().map(|pin| pin.vertex).chain(others.iter().copied()).collect());

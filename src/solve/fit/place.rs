@@ -1,8 +1,10 @@
 //! Brings a target into the rig's space, by the parts of the head that no control moves.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
+use nalgebra::{SMatrix, SVector};
 
 use super::Fitter;
+use super::surface::normal;
 use crate::mesh::Nearest;
 use crate::numeric::Rigid;
 
@@ -53,7 +55,7 @@ impl Fitter<'_> {
         points: &[Vec3],
         rough: impl FnOnce() -> Option<Affine3A>,
     ) -> Placing {
-        const ROUNDS: usize = 40;
+        const ROUNDS: usize = 25;
         /// A mesh may have only the face, so only this share of the still points need be on it.
         const OVERLAP: usize = 2;
 
@@ -62,16 +64,20 @@ impl Fitter<'_> {
         let is_near = |at: Vec3| self.rig.face.iter().all(|face| at.distance(face.origin()) < 1.5 * face.eye_spacing());
         let still: Vec<Vec3> =
             self.reach.stillest(|v| is_seen[v] && is_near(rest[v])).iter().map(|&v| rest[v]).collect();
+        // Nearest first, in the rig's space.
         let matches = |matrix: Affine3A| {
             let back = matrix.inverse();
-            let mut pairs: Vec<(Vec3, Vec3)> =
-                still.iter().map(|&at| (surface.to(back.transform_point3(at)).0.read(points), at)).collect();
-            pairs.sort_by_cached_key(|&(from, to)| matrix.transform_point3(from).distance(to).to_bits());
-            pairs
+            let nearest = |&to: &Vec3| {
+                let anchor = surface.to(back.transform_point3(to)).0;
+                let normal = matrix.transform_vector3(normal(points, &anchor)).normalize_or_zero();
+                Match { from: matrix.transform_point3(anchor.read(points)), normal, to }
+            };
+            let mut all: Vec<Match> = still.iter().map(nearest).collect();
+            all.sort_by_key(|own| own.from.distance(own.to).to_bits());
+            all
         };
         let miss = |matrix: Affine3A| {
-            let pairs = matches(matrix);
-            pairs.get(pairs.len() / OVERLAP).map_or(0.0, |&(from, to)| matrix.transform_point3(from).distance(to) / mm)
+            matches(matrix).get(still.len() / OVERLAP).map_or(0.0, |own| own.from.distance(own.to) / mm)
         };
         let known = self.best_space(miss);
         if known.miss <= 2.0 * IN_PLACE_MM {
@@ -79,15 +85,49 @@ impl Fitter<'_> {
         }
         let mut matrix = rough().filter(|&rough| miss(rough) < known.miss).unwrap_or(known.matrix);
         for _ in 0..ROUNDS {
-            let pairs = matches(matrix);
-            let near = pairs[..(4 * pairs.len()).div_ceil(5)]
-                .iter()
-                .map(|&(from, to)| ((matrix.transform_point3(from), to), 1.0));
-            matrix = Rigid::of_pairs(near).matrix() * matrix;
+            matrix = slid(&matches(matrix)[..(4 * still.len()).div_ceil(5)]) * matrix;
         }
         let fitted = Placing { matrix, is_fitted: true, miss: miss(matrix) };
         if matrix.is_finite() && fitted.miss < 0.7 * known.miss { fitted } else { known }
     }
+}
+
+/// A place on the target, with its normal, and the rig's point that it is nearest to.
+struct Match {
+    from: Vec3,
+    normal: Vec3,
+    to: Vec3,
+}
+
+/// One Gauss-Newton step of a turn, a shift and a scale that bring the target's tangent planes to the rig's points.
+/// Points alone would creep, since a skull is smooth.
+fn slid(matches: &[Match]) -> Affine3A {
+    /// Holds back what the planes leave open, as a turn about the axis of a cylinder.
+    const DAMPING: f64 = 1e-4;
+
+    let count = matches.len().max(1) as f32;
+    let centre = matches.iter().map(|own| own.to).sum::<Vec3>() / count;
+    let size = (matches.iter().map(|own| own.to.distance_squared(centre)).sum::<f32>() / count).sqrt();
+    let (mut matrix, mut right) =
+        (SMatrix::<f64, 7, 7>::identity() * DAMPING * f64::from(count), SVector::<f64, 7>::zeros());
+    for &Match { from, normal, to } in matches {
+        let arm = (from - centre) / size;
+        let slopes = arm.cross(normal).to_array().into_iter().chain(normal.to_array()).chain([arm.dot(normal)]);
+        let row = SVector::<f64, 7>::from_iterator(slopes.map(f64::from));
+        matrix += row * row.transpose();
+        right += row * f64::from((to - from).dot(normal) / size);
+    }
+    let Some(step) = matrix.cholesky().map(|factors| factors.solve(&right).map(|own| own as f32)) else {
+        return Affine3A::IDENTITY;
+    };
+    let (turn, shift) =
+        (Quat::from_scaled_axis(Vec3::new(step[0], step[1], step[2])), Vec3::new(step[3], step[4], step[5]));
+    let about = Affine3A::from_scale_rotation_translation(
+        Vec3::splat(step[6].clamp(-0.05, 0.05).exp()),
+        turn,
+        centre + shift * size,
+    );
+    Some(about * Affine3A::from_translation(-centre)).filter(Affine3A::is_finite).unwrap_or_default()
 }
 
 /// The turn, scale and shift that best take the first of each pair to the second.
