@@ -37,16 +37,18 @@ pub(super) fn find(head: &Head, samples: &[Sample]) -> Result<(Option<Jaw>, Vec<
     else {
         return Ok((None, Vec::new()));
     };
-    // Of those that open about as wide, the one that does least besides: `jawOpen`, and not a scream.
+    // Of those that open it well, the one that does least besides: `jawOpen`, and not a scream.
     let surface = Surface::new(head.points().to_vec(), head.weld.triangles.clone());
     let rough = weights(head, &surface, &[widest], is_of_teeth, mm)?;
-    let rivals = clues.iter().filter(|clue| opens(clue) >= LEAST_DEGREES.max(0.8 * opens(widest)));
-    let lead = rivals.min_by(|a, b| besides(head, a).total_cmp(&besides(head, b))).unwrap_or(widest);
+    let rivals = clues.iter().filter(|clue| opens(clue) >= LEAST_DEGREES.max(0.4 * opens(widest)));
+    let lead = rivals
+        .min_by(|a, b| (besides(head, a) / opens(a).powi(2)).total_cmp(&(besides(head, b) / opens(b).powi(2))))
+        .unwrap_or(widest);
     let is_pure = |clue: &&Clue| std::ptr::eq(*clue, lead) || share(head, clue, &rough) >= PURE;
     let weights = weights(head, &surface, &Vec::from_iter(clues.iter().filter(is_pure)), is_of_teeth, mm)?;
 
     let opening = (opens(lead) >= LEAST_DEGREES).then_some(lead.sample.signal);
-    let hinge = opening.filter(|_| is_of_teeth).and_then(|_| hinge(head, &lead.rigid));
+    let hinge = opening.filter(|_| is_of_teeth).and_then(|_| hinge(head, &widest.rigid));
     let hinge = hinge.unwrap_or(head.landmarks["jaw_hinge"]);
     let least = if is_of_teeth { LEAST_SHARE_BY_TEETH } else { LEAST_SHARE_BY_CHIN };
     let kept = clues.iter().filter(|clue| share(head, clue, &weights) >= least);

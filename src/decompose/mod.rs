@@ -44,7 +44,7 @@ pub(crate) struct Jaw {
     pub hinge: Vec3,
     /// For each point.
     pub weights: Vec<f32>,
-    /// The signal of the shape that opens it most, if any turns it.
+    /// The signal of the shape that opens it and does least besides, if any turns it.
     pub opening: Option<usize>,
     /// Whether the lower teeth showed its motion. Otherwise the chin did, and the hinge is where anatomy puts it.
     pub is_of_teeth: bool,

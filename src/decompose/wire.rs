@@ -97,7 +97,7 @@ fn key_to_angle(rig: &mut Rig, found: &Move, sensor: Signal) -> Option<usize> {
     // It goes on past that angle, since shapes that add take the bone further, and each has counted on its share.
     let keyed = rig
         .logic
-        .push(Signal::Sum(vec![Term { signal: sensor, curve: Curve::through([[0.0, 0.0], [2.0 * degrees, 2.0]]) }]));
+        .push(Signal::Sum(vec![Term { signal: sensor, curve: Curve::through([[0.0, 0.0], [4.0 * degrees, 4.0]]) }]));
     add_corrective(rig, &format!("{}_angle", found.shape), keyed, on);
     Some(keyed)
 }

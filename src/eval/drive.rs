@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::Skinning;
 use super::gaze::{aim, aim_controls, heading_degrees};
 use crate::diag::Diagnostic;
-use crate::rig::{Gaze, Logic, Pose, Rig, Signal, Term, Transform};
+use crate::rig::{Gaze, Logic, Motion, Pose, Rig, Signal, Term, Transform};
 
 /// The pose that every rig has without naming it.
 pub(crate) const REST: &str = "rest";
@@ -94,7 +94,9 @@ impl State {
             self.signals.push(value);
         }
         self.bones.clear();
-        self.bones.extend((0..rig.bones.len()).map(|bone| pose_bone(rig, inputs, &self.signals, bone)));
+        self.bones.extend(rig.bones.iter().map(|bone| bone.rest));
+        logic.motions.iter().for_each(|motion| take(&mut self.bones[motion.bone], motion, &self.signals));
+        self.bones.iter_mut().enumerate().for_each(|(bone, moved)| *moved = finished(rig, inputs, bone, *moved));
         self.weights.clear();
         self.weights.extend(logic.weights.iter().map(|&signal| self.signals[signal]));
     }
@@ -121,15 +123,23 @@ impl State {
 
 /// A bone's transform, from those of its motions whose signals are known so far.
 fn pose_bone(rig: &Rig, inputs: &Inputs, signals: &[f32], bone: usize) -> Transform {
+    let mut transform = rig.bones[bone].rest;
+    rig.logic.motions.iter().filter(|own| own.bone == bone).for_each(|motion| take(&mut transform, motion, signals));
+    finished(rig, inputs, bone, transform)
+}
+
+#[inline]
+fn take(transform: &mut Transform, motion: &Motion, signals: &[f32]) {
+    if let Some(&amount) = signals.get(motion.signal).filter(|&&amount| amount != 0.0) {
+        transform.translation += motion.shift * amount;
+        transform.rotation *= Quat::from_scaled_axis(motion.turn * amount.to_radians());
+    }
+}
+
+/// A bone after its motions, with what overrides them and the swing about its pivot.
+fn finished(rig: &Rig, inputs: &Inputs, bone: usize, mut transform: Transform) -> Transform {
     if let Some((_, transform)) = inputs.bones.iter().find(|(b, _)| *b == bone) {
         return *transform;
-    }
-    let mut transform = rig.bones[bone].rest;
-    for motion in rig.logic.motions.iter().filter(|m| m.bone == bone) {
-        if let Some(&amount) = signals.get(motion.signal).filter(|&&amount| amount != 0.0) {
-            transform.translation += motion.shift * amount;
-            transform.rotation *= Quat::from_scaled_axis(motion.turn * amount.to_radians());
-        }
     }
     let (rest, joint) = (&rig.bones[bone].rest, rig.logic.joint(bone));
     let gaze = inputs.gaze.filter(|_| rig.logic.flat.is_none());

@@ -6,7 +6,8 @@
 
 use glam::{Affine3A, Mat3A, Vec3};
 
-use crate::eval::{Inputs, Posed, State, blend, morph, skin_matrices};
+use crate::decompose::{Goal, meet};
+use crate::eval::{Inputs, Posed, State, blend, morph, pose_for, skin_matrices};
 use crate::import::unique_name;
 use crate::rig::{Curve, Gaze, Rig, Signal, Target, Term};
 
@@ -91,6 +92,20 @@ pub(super) fn mend(rig: &mut Rig, face: &Rig, bones: &[usize]) -> Vec<usize> {
         missing.push((driver, amount, full));
     }
     (first..rig.targets.len()).collect()
+}
+
+/// As [`mend`] with no new targets: each of those that are `written` puts its own pose right.
+pub(super) fn absorb(rig: &mut Rig, face: &Rig, written: &[usize]) {
+    let goal = |&target: &usize| {
+        let inputs = pose_for(rig, rig.logic.weights[target]);
+        let state = State::new(rig, &inputs);
+        let is_posed = state.bones.iter().zip(&rig.bones).any(|(now, bone)| *now != bone.rest);
+        let others = state.weights.iter().filter(|weight| weight.abs() > 0.01).count();
+        is_posed.then(|| (others, Goal { target, inputs, exempt: Vec::new() }))
+    };
+    let mut goals: Vec<(usize, Goal)> = written.iter().filter_map(goal).collect();
+    goals.sort_by_key(|goal| goal.0);
+    meet(rig, face, &Vec::from_iter(goals.into_iter().map(|goal| goal.1)));
 }
 
 fn drivers(face: &Rig) -> Vec<Driver> {

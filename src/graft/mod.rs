@@ -43,6 +43,20 @@ pub(crate) fn attach(
     collisions: Collisions,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Rig> {
+    // The `bones` profile has a budget of targets, and none to spare for the fit.
+    let has_residuals = face.logic.on_bones;
+    attach_with(face, has_residuals, source, spec, collisions, warnings)
+}
+
+/// With `has_residuals`, the face's own targets make up for the weights that the character cannot give.
+fn attach_with(
+    face: Rig,
+    has_residuals: bool,
+    source: &Rig,
+    spec: &GraftSpec,
+    collisions: Collisions,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Rig> {
     let Some(kept) = source.model.carried.kept.as_deref() else {
         warnings.extend(seats::unused(spec));
         return Ok(face);
@@ -59,9 +73,12 @@ pub(crate) fn attach(
 
     let bones = logic::bones(&rig, &joints, seats.skull);
     let written = logic::merge(&mut rig, &face, &bones, &mut names);
-    // The `bones` profile has a budget of targets, and none to spare for the fit.
-    let fitting = if face.logic.on_bones { Vec::new() } else { fit::mend(&mut rig, &face, &bones) };
-    let written = [written, fitting].concat();
+    let written = if has_residuals {
+        fit::absorb(&mut rig, &face, &written);
+        written
+    } else {
+        [written, fit::mend(&mut rig, &face, &bones)].concat()
+    };
     let rig = write::finish(&rig, &written, binding, &mut names, Work::Graft).map_err(failure)?;
     warnings.extend(names.report());
     Ok(rig)
@@ -97,7 +114,7 @@ pub(crate) fn in_place_of(
     let performances = Performance::all(kept, is_thinned).map_err(failure)?;
     let clips: Vec<usize> = performances.iter().map(|performance| performance.clip).collect();
     let bare = shed::without_targets(&character, &gone, &clips).map_err(failure)?;
-    let rig = attach(face, &bare, &GraftSpec::default(), collisions, warnings)?;
+    let rig = attach_with(face, true, &bare, &GraftSpec::default(), collisions, warnings)?;
     replay::replayed(rig, &performances, &Vec::from_iter(character.targets())).map_err(failure)
 }
 

@@ -6,6 +6,7 @@
 
 mod drivers;
 mod fit;
+mod importance;
 mod motions;
 mod names;
 mod study;

@@ -4,11 +4,11 @@ use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 use super::drivers::Drivers;
-use super::fit::{Cloud, Example, knob};
-use crate::anatomy::{Head, Opening, bind_followers};
+use super::fit::{Cloud, Example};
+use super::importance::{Demand, care, demands};
+use crate::anatomy::{Head, bind_followers};
 use crate::eval::{Inputs, Posed};
-use crate::mesh::{Anchor, Surface, Weld, smooth_normals};
-use crate::numeric::{fall, smoothstep};
+use crate::mesh::{Surface, Weld, smooth_normals};
 use crate::rig::{EYES, HEAD, Influences, JAW, Rig, Role};
 
 pub(super) struct Study<'a> {
@@ -86,59 +86,17 @@ impl<'a> Study<'a> {
     }
 
     pub fn example(&self, inputs: &Inputs, worth: f32) -> Example {
-        let (mut posed, jaw) = points(&self.rig, &self.weld, inputs);
+        let (posed, jaw) = points(&self.rig, &self.weld, inputs);
         let normals = smooth_normals(&posed, &self.weld.triangles);
-        self.spare_eyeballs(&mut posed);
-        let (mut care, mut is_shut) = (self.care.clone(), vec![false; posed.len()]);
-        for opening in self.head.iter().flat_map(|head| &head.features).flat_map(|features| features.openings()) {
-            self.hold_contact(opening, &posed, &mut care, &mut is_shut);
-        }
+        let demands = self.head.map(|head| demands(head, &posed, &jaw, self.mm));
+        let demand = |point: usize| demands.as_ref().map_or(Demand::default(), |all| all[point]);
         let members = || self.members.iter().copied();
         Example {
             moves: members().map(|point| (posed[point] - self.rest[point]) / self.mm).collect(),
             tilts: members().zip(&self.cloud.normals).map(|(point, rest)| normals[point] - rest).collect(),
-            care: members().map(|point| care[point] * worth).collect(),
-            is_shut: members().map(|point| is_shut[point]).collect(),
+            care: members().map(|point| self.care[point] * demand(point).boost.unwrap_or(worth)).collect(),
+            contacts: members().map(|point| demand(point).contact).collect(),
             jaw: self.to_cloud * jaw * self.to_cloud.inverse(),
-        }
-    }
-
-    /// A lid that misses outward does not show, and one that misses inward lets the eye through. So a lid that slides over
-    /// an eyeball is aimed a little off it.
-    fn spare_eyeballs(&self, posed: &mut [Vec3]) {
-        /// How far off, once it has gone the second far; and how thick a lid is.
-        let margin_mm: [f32; 2] = [knob("MARGIN", 0.35), 3.0];
-        const LID_MM: f32 = 7.0;
-
-        let Some((head, features)) = self.head.and_then(|head| Some((head, head.features.as_ref()?))) else { return };
-        for &point in self.members.iter().filter(|&&point| matches!(head.roles[point], Role::Skin | Role::Follower)) {
-            for eye in &features.eyes {
-                let (out, distance) = (posed[point] - eye.centre).normalize_and_length();
-                let near = fall(0.5, 1.0, (distance - eye.radius) / (LID_MM * self.mm));
-                let gone = smoothstep(0.0, margin_mm[1] * self.mm, posed[point].distance(self.rest[point]));
-                posed[point] += out * margin_mm[0] * self.mm * near * gone;
-            }
-        }
-    }
-
-    /// Edges that a pose brings together must meet, or the eye or the teeth would show between them.
-    fn hold_contact(&self, opening: &Opening, posed: &[Vec3], care: &mut [f32], is_shut: &mut [bool]) {
-        /// Edges are in contact if they are this near, or have closed all but this share of their gap.
-        const TOUCHING_MM: f32 = 1.0;
-        const CLOSED: f32 = 0.35;
-
-        for (own, other) in [(0, 1), (1, 0)].into_iter().filter(|_| !opening.is_sealed()) {
-            for point in opening.chains[own].iter().map(|&point| point as usize) {
-                let [rest, now] =
-                    [&self.rest[..], posed].map(|at| Anchor::on_chain(&opening.chains[other], at, at[point]).1);
-                if now < CLOSED * rest && rest > TOUCHING_MM * self.mm {
-                    care[point] *= knob("SHUT", 10.0);
-                    is_shut[point] = true;
-                } else if now < TOUCHING_MM * self.mm {
-                    care[point] *= knob("TOUCH", 2.0);
-                    is_shut[point] = knob("LIPS", 1.0) > 0.0;
-                }
-            }
         }
     }
 }
@@ -165,24 +123,4 @@ fn links(weld: &Weld, rest: &[Vec3], head: Option<&Head>) -> Vec<Vec<usize>> {
         links[follower].extend(root.parts().max_by(|a, b| a.1.total_cmp(&b.1)).map(|part| part.0));
     }
     links
-}
-
-/// What is seen counts more than what is hidden, and the edges of lids and lips most.
-fn care(head: &Head, point: usize, mm: f32) -> f32 {
-    const EDGE_MM: f32 = 2.0;
-    /// This far in front of the hinge, the face ends and the side of the head begins.
-    const SIDE_MM: f32 = 15.0;
-
-    let openings = head.features.iter().flat_map(|features| features.openings());
-    let is_at_edge = openings.into_iter().any(|opening| opening.distance[point] < EDGE_MM * mm);
-    match head.roles[point] {
-        Role::Skin if is_at_edge => knob("EDGE", 1.5),
-        Role::Skin
-            if head.is_outer_skin(point) && head.points()[point].z > head.landmarks["jaw_hinge"].z + SIDE_MM * mm =>
-        {
-            1.0
-        }
-        Role::Follower => knob("FOLLOW", 0.7),
-        _ => knob("HIDDEN", 0.6),
-    }
 }

@@ -2,8 +2,8 @@
 
 Usage: python dem_bones.py RIGSMITH MODEL [BONES]
 
-Both are judged here, from vertex positions. The mean is over each shape's vertices that move more than 0.1 mm. The worst
-is over all the vertices that any shape moves, which leaves out eyeballs that only rigsmith turns.
+Both are judged here, from vertex positions. The mean is over each shape's vertices that move more than 0.1 mm. The
+worst is over all the vertices that any shape moves, which leaves out eyeballs that only rigsmith turns.
 """
 
 import json
@@ -64,7 +64,7 @@ def main(rigsmith: str, model: Path, bones: int, folder: Path) -> None:
     places = np.column_stack([rest, np.ones(len(rest))])
     made = np.array([np.einsum("bv,bij,vj->vi", peer.weights, frame[:, :3], places) for frame in peer.transforms])
     tell("Dem Bones, the solve alone", made, peer_clock, peer_cpu)
-    print(f"\nrigsmith takes {clock / peer_clock:.2f} of its time on the clock, and {cpu / peer_cpu:.2f} of its CPU time")
+    print(f"\nThe ratio of their times: {clock / peer_clock:.3f} on the clock, {cpu / peer_cpu:.3f} in CPU time")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ mod characters;
 mod clips;
 #[path = "../common/data.rs"]
 mod data;
+mod decomposed;
 mod foreign;
 mod repeatable;
 mod support;

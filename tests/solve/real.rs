@@ -17,7 +17,7 @@ fn desk_with(path: &str) -> Desk {
 /// For each vertex, whether it is of the ICT head's eyeballs.
 fn eyeballs(obj: &Obj) -> Vec<bool> {
     let mut is_eyeball = vec![false; obj.points.len()];
-    let faces = obj.faces.iter().filter(|face| face.part.contains("Sclera") || face.part.contains("Iris"));
+    let faces = obj.faces.iter().filter(|face| ["Cornea", "Sclera", "Iris"].iter().any(|own| face.part.contains(own)));
     faces.flat_map(|face| &face.points).for_each(|&point| is_eyeball[point] = true);
     assert!(is_eyeball.contains(&true));
     is_eyeball

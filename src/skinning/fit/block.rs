@@ -1,18 +1,14 @@
 //! Four examples, one in each lane of a vector, and the motions of the bones that suit them best.
 
-use std::sync::LazyLock;
-
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, Vec4};
 
-use super::{Cloud, Example, GIVEN, knob};
+use super::{Cloud, Contact, Example, GIVEN};
 use crate::rig::Influences;
 
 pub(super) const LANES: usize = 4;
 
 /// A normal counts as a point this far off the surface. It also decides the turns that positions leave open.
-static LEVER: LazyLock<f32> = LazyLock::new(|| knob("LEVER", 1.5));
-static K: LazyLock<[f32; 4]> =
-    LazyLock::new(|| [knob("SOFT", 0.2), knob("SQUARE", 0.1), knob("CUBE", 0.02), knob("RIDGE", 0.5)]);
+const LEVER: f32 = 2.5;
 
 /// X, Y and Z.
 pub(super) type Lanes = [Vec4; 3];
@@ -24,10 +20,17 @@ pub(super) struct Block {
     pub moves: Vec<Lanes>,
     tilts: Vec<Lanes>,
     pub care: Vec<Vec4>,
-    /// Each point that is in contact, with 1 in the lanes where it is, and how far its aim has been moved.
-    contacts: Vec<(usize, Vec4, Lanes)>,
+    aims: Vec<Aim>,
     /// For each bone.
     pub shifts: Vec<Shift>,
+}
+
+/// A point that is in contact in one example, and how far its aim has been moved.
+struct Aim {
+    point: usize,
+    lane: usize,
+    contact: Contact,
+    offset: Vec3,
 }
 
 /// The free bones that share a point, each pair numbered.
@@ -69,12 +72,18 @@ impl Block {
             (0..points).map(|point| [0, 1, 2].map(|axis| lanes(&|example| of(example)[point][axis]))).collect()
         };
         let jaw = |row: usize, column: usize| lanes(&|e| (Mat4::from(e.jaw) - Mat4::IDENTITY).col(column)[row]);
-        let contact = |point: usize| (point, lanes(&|own| own.is_shut[point].into()), Lanes::default());
+        let aim = |(lane, point): (usize, usize)| Aim {
+            point,
+            lane,
+            contact: examples[lane].contacts[point],
+            offset: Vec3::ZERO,
+        };
+        let all = (0..examples.len()).flat_map(|lane| (0..points).map(move |point| (lane, point)));
         Self {
             moves: vectors(|example| &example.moves),
             tilts: vectors(|example| &example.tilts),
             care: (0..points).map(|point| lanes(&|example| example.care[point])).collect(),
-            contacts: (0..points).map(contact).filter(|own| own.1 != Vec4::ZERO).collect(),
+            aims: all.map(aim).filter(|aim| aim.contact != Contact::None).collect(),
             shifts: vec![Shift::default(), [0, 1, 2].map(|row| [0, 1, 2, 3].map(|column| jaw(row, column)))],
         }
     }
@@ -103,9 +112,13 @@ impl Block {
     /// few millimetres, which keeps the mean low, and faster beyond, which keeps the worst low.
     #[inline]
     pub fn stress(&self, point: usize, miss: &Lanes) -> Vec4 {
-        let [soft, square, cube, _] = *K;
+        /// Under this miss the loss is a square, so that the weight stays finite.
+        const SOFT: f32 = 0.2;
+        /// The shares of the loss that grow as the second and as the fourth power.
+        const STEEP: [f32; 2] = [0.1, 0.02];
+
         let squared = dot(miss, miss);
-        self.care[point] * ((squared + soft * soft).sqrt().recip() + square + squared * cube)
+        self.care[point] * ((squared + SOFT * SOFT).sqrt().recip() + STEEP[0] + squared * STEEP[1])
     }
 
     /// Solves each free bone's rigid motion in turn, with the others held, on the moments of the weighted points.
@@ -133,7 +146,7 @@ impl Block {
 
     /// For each pair of bones, the sum of `p pᵀ`; for each bone, that of `d pᵀ`, where `d` is left to the free bones.
     fn moments(&self, cloud: &Cloud, weights: &[Influences], pairs: &Pairs) -> (Vec<[Vec4; 10]>, Vec<Shift>) {
-        let (bones, lever) = (self.shifts.len(), *LEVER * *LEVER);
+        let (bones, lever) = (self.shifts.len(), LEVER * LEVER);
         let (mut moments, mut pulls) = (vec![[Vec4::ZERO; 10]; pairs.count], vec![Shift::default(); bones]);
         for (point, own) in weights.iter().enumerate().filter(|(_, own)| own.iter().any(|(bone, _)| bone >= GIVEN)) {
             let (at, normal) = (cloud.points[point], cloud.normals[point]);
@@ -168,18 +181,18 @@ impl Block {
     /// the pull of its neighbours, as the multiplier of an augmented Lagrangian does.
     pub fn insist(&mut self, cloud: &Cloud, weights: &[Influences]) {
         /// In millimetres. An aim that cannot be met must not run away.
-        let furthest = knob("FURTHEST", 1.5);
-        let rate = knob("RATE", 0.4);
+        const FURTHEST: f32 = 1.5;
+        const RATE: f32 = 0.4;
 
-        for (point, lanes, offset) in std::mem::take(&mut self.contacts) {
-            let miss = self.miss(&weights[point], point, cloud.points[point]);
-            let next = [0, 1, 2].map(|axis| {
-                (offset[axis] - (miss[axis] + offset[axis]) * lanes * rate)
-                    .clamp(Vec4::splat(-furthest), Vec4::splat(furthest))
-            });
-            (0..3).for_each(|axis| self.moves[point][axis] += next[axis] - offset[axis]);
-            self.contacts.push((point, lanes, next));
+        let mut aims = std::mem::take(&mut self.aims);
+        for Aim { point, lane, contact, offset } in &mut aims {
+            let miss = Vec3::from(self.miss(&weights[*point], *point, cloud.points[*point]).map(|axis| axis[*lane]));
+            let moved = (*offset - (miss + *offset) * RATE).clamp_length_max(FURTHEST);
+            let next = if let Contact::Over(out) = *contact { out * out.dot(moved).max(0.0) } else { moved };
+            (0..3).for_each(|axis| self.moves[*point][axis][*lane] += next[axis] - offset[axis]);
+            *offset = next;
         }
+        self.aims = aims;
     }
 
     /// For each lane, each bone's motion.
@@ -202,7 +215,7 @@ fn matrix(rows: &Shift, lane: usize) -> Mat4 {
 /// One Newton step from `shift` towards the rigid motion that best gives `pull` to points with these `moments`.
 fn rigid(moments: &Mat4, pull: &Mat4, shift: &Mat4) -> Mat4 {
     /// In square millimetres. It holds a turn back that gains little, since turns do not add as shifts do.
-    let ridge = K[3];
+    const RIDGE: f32 = 0.5;
     /// In radians.
     const LONGEST_STEP: f32 = 0.3;
 
@@ -212,7 +225,7 @@ fn rigid(moments: &Mat4, pull: &Mat4, shift: &Mat4) -> Mat4 {
     }
     let (centre, by) = (moments.w_axis.truncate() / mass, pull.w_axis.truncate() / mass);
     let outer = |a: Vec3| Mat3::from_cols(a * centre.x, a * centre.y, a * centre.z);
-    let spread = Mat3::from_mat4(*moments) / mass - outer(centre) + Mat3::IDENTITY * ridge;
+    let spread = Mat3::from_mat4(*moments) / mass - outer(centre) + Mat3::IDENTITY * RIDGE;
     let wanted = spread + (Mat3::from_mat4(*pull) / mass - outer(by));
     let turn = Quat::from_mat3(&(Mat3::from_mat4(*shift) + Mat3::IDENTITY)).normalize();
     let own = Mat3::from_quat(turn.inverse()) * wanted;

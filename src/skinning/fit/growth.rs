@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::block::dot;
-use super::{Cloud, Work, knob};
+use super::{Cloud, Work};
 use crate::numeric::bump;
 use crate::rig::Influences;
 
@@ -62,13 +62,15 @@ impl Seeds {
         const LEAST_GAIN: f32 = 2.0;
         /// Those that are added together, and the two of a pair, gain at least this share of the best.
         const AS_GOOD: f32 = 0.4;
+        /// No more are added at once, after a pair is made whole. With many bones, each changes less for the others.
+        const BATCH: usize = 3;
 
         let gains = self.gains(work);
         let pair = |patch: usize| self.0[patch].twin.filter(|&twin| gains[twin] > AS_GOOD * gains[patch]);
         let mut order: Vec<usize> = (0..gains.len()).collect();
         order.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
         let least = order.first().map_or(0.0, |&best| AS_GOOD * gains[best]).max(LEAST_GAIN);
-        let wanted = knob("BATCH", 3.0) as usize + work.bones / 32;
+        let wanted = BATCH + work.bones / 32;
         let mut chosen: Vec<&Patch> = Vec::new();
         for patch in order.into_iter().take_while(|&patch| gains[patch] >= least) {
             let new: Vec<&Patch> = [patch].into_iter().chain(pair(patch)).map(|own| &self.0[own]).collect();

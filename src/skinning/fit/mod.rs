@@ -42,9 +42,18 @@ pub(super) struct Example {
     pub tilts: Vec<Vec3>,
     /// How much a miss there counts.
     pub care: Vec<f32>,
-    /// Whether it is on an edge that has come to meet another.
-    pub is_shut: Vec<bool>,
+    pub contacts: Vec<Contact>,
     pub jaw: Affine3A,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Contact {
+    #[default]
+    None,
+    /// The point is on an edge that meets another, and must not miss in any direction.
+    Shut,
+    /// It lies over something hard, and may only miss in this direction.
+    Over(Vec3),
 }
 
 pub(super) struct Fit {
@@ -54,15 +63,13 @@ pub(super) struct Fit {
     pub bones: usize,
 }
 
-pub(super) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// Uses at most `bones`, with the given ones. `example` is asked once for each of `count`.
 pub(super) fn fit(cloud: &Cloud, count: usize, example: impl Fn(usize) -> Example + Sync, bones: usize) -> Fit {
     /// Rounds of weights and motions after each new bones, and at the end.
     const SETTLING: usize = 2;
     const POLISH: usize = 20;
+    /// It is asked for only at the end, since it slows the spread of a new bone.
+    const EVENNESS: f32 = 0.9;
 
     let blocks = (0..count.div_ceil(block::LANES)).into_par_iter().map(|block| {
         Block::new(&Vec::from_iter((block * block::LANES..count).take(block::LANES).map(&example)), cloud.points.len())
@@ -75,11 +82,11 @@ pub(super) fn fit(cloud: &Cloud, count: usize, example: impl Fn(usize) -> Exampl
     };
     while work.bones < bones && seeds.grow(&mut work, bones) {
         work.pose_bones();
-        (0..knob("SETTLING", SETTLING as f32) as usize).for_each(|_| round(&mut work, knob("EVEN0", 0.0)));
+        (0..SETTLING).for_each(|_| round(&mut work, 0.0));
     }
-    for _ in 0..if work.bones > GIVEN { knob("POLISH", POLISH as f32) as usize } else { 0 } {
+    for _ in 0..if work.bones > GIVEN { POLISH } else { 0 } {
         work.blocks.iter_mut().for_each(|block| block.insist(cloud, &work.weights));
-        round(&mut work, knob("EVEN", 0.9));
+        round(&mut work, EVENNESS);
     }
     let poses = work.blocks.iter().flat_map(Block::poses).take(count).collect();
     Fit { weights: work.weights, poses, bones: work.bones }

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::block::{Block, Lanes, dot};
 use super::simplex::{Form, MOST, Vector};
-use super::{Cloud, Work, knob};
+use super::{Cloud, GIVEN, Work};
+use crate::numeric::smoothstep;
 use crate::rig::Influences;
 
 /// For each point, a few others some way off along the surface. A point chooses among their bones and its neighbours',
@@ -26,28 +27,53 @@ impl Reach {
     }
 }
 
-/// How far a point is to miss as its neighbours do, as a share. A miss that is smooth does not show, but one that changes
+/// `evenness` is the share to which a point is to miss as its neighbours do. A miss that is smooth does not show, but one that changes
 /// from point to point is a crease, as where one of the four bones gives way to a fifth.
 pub(super) fn improved(work: &Work<'_>, reach: &Reach, evenness: f32) -> Vec<Influences> {
-    let smooth = f64::from(knob("SMOOTH", 0.02));
     let misses = |block: &Block| {
         work.weights.iter().enumerate().map(|(p, own)| block.miss(own, p, work.cloud.points[p])).collect()
     };
     let misses: Vec<Vec<Lanes>> = work.blocks.par_iter().map(misses).collect();
+    let round = Round { work, reach, misses, sides: sides(work), evenness };
     let each = |point: usize| {
-        if work.cloud.is_free[point] {
-            best(work, reach, point, &misses, evenness, smooth)
-        } else {
-            work.weights[point]
-        }
+        if work.cloud.is_free[point] { best(&round, point) } else { work.weights[point] }
     };
     (0..work.weights.len()).into_par_iter().with_min_len(256).map(each).collect()
 }
 
-fn best(work: &Work<'_>, reach: &Reach, point: usize, known: &[Vec<Lanes>], evenness: f32, smooth: f64) -> Influences {
+/// What every point of one round reads.
+struct Round<'a> {
+    work: &'a Work<'a>,
+    reach: &'a Reach,
+    /// For each block, each point's miss so far.
+    misses: Vec<Vec<Lanes>>,
+    /// For each bone, 1 if it is on the left, -1 if it is on the right, and 0 in the middle.
+    sides: Vec<f32>,
+    evenness: f32,
+}
+
+fn sides(work: &Work<'_>) -> Vec<f32> {
+    const MIDDLE_MM: f32 = 5.0;
+
+    let mut sums = vec![[0.0; 2]; work.bones];
+    for (own, at) in work.weights.iter().zip(&work.cloud.points) {
+        own.iter().for_each(|(bone, w)| sums[bone] = [sums[bone][0] + at.x * w * w, sums[bone][1] + w * w]);
+    }
+    let is_aside =
+        |bone: usize, [x, total]: [f32; 2]| work.cloud.has_sides && bone >= GIVEN && x.abs() > MIDDLE_MM * total;
+    sums.into_iter().enumerate().map(|(bone, sum)| if is_aside(bone, sum) { sum[0].signum() } else { 0.0 }).collect()
+}
+
+fn best(round: &Round<'_>, point: usize) -> Influences {
     /// A weight under this moves nothing that can be seen.
     const LEAST: f64 = 0.002;
+    /// As shares of the point's motion: the pull towards its neighbours' weights, and the cost of a bone of the other side.
+    const SMOOTH: f64 = 0.02;
+    const ACROSS: f32 = 0.4;
+    /// That cost is in full this far beyond the middle.
+    const ACROSS_MM: f32 = 12.0;
 
+    let Round { work, reach, misses: ref known, ref sides, evenness } = *round;
     let (own, near) = (&work.weights[point], &work.cloud.near[point]);
     let (bones, count, around) = candidates(work, own, near, &reach.0[point]);
     if count == 1 {
@@ -75,13 +101,18 @@ fn best(work: &Work<'_>, reach: &Reach, point: usize, known: &[Vec<Lanes>], even
         }
     }
     // The pull towards the neighbours' mean is in proportion to the motion, so it smooths alike everywhere.
-    let pull = smooth * f64::from(motion.element_sum()) + 0.05;
+    let pull = SMOOTH * f64::from(motion.element_sum()) + 0.05;
     let mut form = Form { matrix: Default::default(), linear: around.map(|weight| weight * pull) };
     for (i, j) in (0..count).flat_map(|i| (0..=i).map(move |j| (i, j))) {
         let sum = f64::from(sums[i][j].element_sum());
         // Sums of 32-bit numbers are not quite definite.
         form.matrix[i][j] = if i == j { sum * (1.0 + 1e-6) + pull } else { sum };
         form.matrix[j][i] = form.matrix[i][j];
+    }
+    // A bone of one side gives way beyond the middle.
+    for i in 0..count {
+        form.matrix[i][i] +=
+            f64::from(ACROSS * smoothstep(0.0, ACROSS_MM, -sides[bones[i]] * at.x) * (motion.element_sum() + 10.0));
     }
     let kept = form.least(used);
     let mut weights = if count > used { form.least(count) } else { kept };

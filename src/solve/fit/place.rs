@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 use nalgebra::{SMatrix, SVector};
+use rayon::prelude::*;
 
 use super::Fitter;
 use super::surface::normal;
@@ -55,7 +56,8 @@ impl Fitter<'_> {
         points: &[Vec3],
         rough: impl FnOnce() -> Option<Affine3A>,
     ) -> Placing {
-        const ROUNDS: usize = 25;
+        const ROUNDS: usize = 15;
+        const FEW: usize = 300;
         /// A mesh may have only the face, so only this share of the still points need be on it.
         const OVERLAP: usize = 2;
 
@@ -65,30 +67,64 @@ impl Fitter<'_> {
         let still: Vec<Vec3> =
             self.reach.stillest(|v| is_seen[v] && is_near(rest[v])).iter().map(|&v| rest[v]).collect();
         // Nearest first, in the rig's space.
-        let matches = |matrix: Affine3A| {
+        let matches = |own: &[Vec3], matrix: Affine3A| {
             let back = matrix.inverse();
             let nearest = |&to: &Vec3| {
                 let anchor = surface.to(back.transform_point3(to)).0;
                 let normal = matrix.transform_vector3(normal(points, &anchor)).normalize_or_zero();
                 Match { from: matrix.transform_point3(anchor.read(points)), normal, to }
             };
-            let mut all: Vec<Match> = still.iter().map(nearest).collect();
+            let mut all: Vec<Match> = own.iter().map(nearest).collect();
             all.sort_by_key(|own| own.from.distance(own.to).to_bits());
             all
         };
         let miss = |matrix: Affine3A| {
-            matches(matrix).get(still.len() / OVERLAP).map_or(0.0, |own| own.from.distance(own.to) / mm)
+            matches(&still, matrix).get(still.len() / OVERLAP).map_or(0.0, |own| own.from.distance(own.to) / mm)
         };
         let known = self.best_space(miss);
         if known.miss <= 2.0 * IN_PLACE_MM {
             return known;
         }
-        let mut matrix = rough().filter(|&rough| miss(rough) < known.miss).unwrap_or(known.matrix);
-        for _ in 0..ROUNDS {
-            matrix = slid(&matches(matrix)[..(4 * still.len()).div_ceil(5)]) * matrix;
-        }
+        // Hair can leave little of the skull in view. The face has more to go by, and most of it is at rest in any pose.
+        let all: Vec<Vec3> =
+            self.outer().vertices.iter().map(|&vertex| rest[vertex]).chain(still.iter().copied()).collect();
+        let settled = |own: &[Vec3], start: Affine3A, tenths: usize| {
+            (0..ROUNDS)
+                .fold(start, |matrix, _| slid(&matches(own, matrix)[..(tenths * own.len()).div_ceil(10)]) * matrix)
+        };
+        // A skull fits itself nearly as well upside down, so the starts are judged on the face.
+        let few: Vec<Vec3> = all.iter().copied().step_by(all.len() / FEW + 1).collect();
+        let tried = |start: Affine3A| {
+            let matrix = settled(&few, start, 9);
+            (matches(&few, matrix).iter().map(|own| own.from.distance(own.to).min(5.0 * mm)).sum::<f32>(), matrix)
+        };
+        let starts: Vec<Affine3A> =
+            [known.matrix].into_iter().chain(rough()).chain(self.nose_to_nose(points, &all)).collect();
+        let tried: Vec<(f32, Affine3A)> = starts.into_par_iter().map(tried).collect();
+        let best = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(known.matrix, |best| best.1);
+        let matrix = settled(&all, best, 6);
         let fitted = Placing { matrix, is_fitted: true, miss: miss(matrix) };
         if matrix.is_finite() && fitted.miss < 0.7 * known.miss { fitted } else { known }
+    }
+
+    /// Each of the rig's spaces that gives a target about the size of a head or a body, shifted so that the foremost point
+    /// of its top part is on that of the `face`.
+    fn nose_to_nose(&self, points: &[Vec3], face: &[Vec3]) -> Vec<Affine3A> {
+        /// The heights that a target may have, and how far under its top the nose is at most.
+        const HEIGHT_MM: std::ops::Range<f32> = 80.0..2500.0;
+        const NOSE_MM: f32 = 200.0;
+
+        let foremost = |points: &mut dyn Iterator<Item = Vec3>| points.max_by(|a, b| a.z.total_cmp(&b.z));
+        let shifted = |space: Affine3A| {
+            let (points, mm) = (|| points.iter().map(|&at| space.transform_point3(at)), self.rig.millimetre());
+            let (low, top) = (points().map(|at| at.y).reduce(f32::min)?, points().map(|at| at.y).reduce(f32::max)?);
+            HEIGHT_MM.contains(&((top - low) / mm)).then_some(())?;
+            let nose = foremost(&mut points().filter(|at| at.y > top - NOSE_MM * mm))?;
+            Some(Affine3A::from_translation(foremost(&mut face.iter().copied())? - nose) * space)
+        };
+        let mut starts: Vec<Affine3A> = self.spaces().into_iter().filter_map(shifted).collect();
+        starts.dedup();
+        starts
     }
 }
 
