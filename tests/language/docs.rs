@@ -16,9 +16,9 @@ fn build_examples(page: &str) {
     let sample = format!("preset = {}\n", path_value("rigs/ada.toml"));
     fs::copy("rigs/ada.glb", desk.path("ada.glb")).unwrap();
     for example in examples(page) {
-        if example.contains("sculpts/open.obj") {
+        if example.contains("sculpts/laugh.obj") {
             fs::create_dir_all(desk.path("sculpts")).unwrap();
-            desk.pose(&sample, &[("jawOpen", 1.0)], "sculpts/open.obj");
+            desk.pose(&sample, &[("jawOpen", 1.0), ("mood.y", 1.0)], "sculpts/laugh.obj");
         }
         let text = if example.contains("[mesh]") { example } else { format!("{sample}{example}") };
         let loaded = Input::new(desk.write("example.toml", &text)).load().unwrap();
@@ -44,6 +44,11 @@ fn the_examples_of_shapes_build() {
 #[test]
 fn the_examples_of_logic_build() {
     build_examples("logic");
+}
+
+#[test]
+fn the_examples_of_the_bones_profile_build() {
+    build_examples("bones");
 }
 
 #[test]

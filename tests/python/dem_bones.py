@@ -60,9 +60,15 @@ def main(rigsmith: str, model: Path, bones: int, folder: Path) -> None:
     print("| Tool | Mean error, mm | Worst, mm | Clock, s | CPU, s |\n|---|---|---|---|---|")
     _, clock, cpu = timed(lambda: run(rigsmith, "decompose", model, "--profile=bones", f"--bones={bones}", "-o", built))
     tell("rigsmith, whole process", np.array([pose(rigsmith, built, obj, name)[0] for name in controls]), clock, cpu)
-    peer, peer_clock, peer_cpu = timed(lambda: py_dem_bones.solve_skinning(rest, wanted, bones, faces=faces))
+    # Dem Bones grows its bones along faces, so it is given the mesh with its seams welded.
+    _, firsts, point_of = np.unique(np.hstack([rest, *wanted]), axis=0, return_index=True, return_inverse=True)
+    welded = [face for face in point_of[faces].tolist() if len(set(face)) == len(face)]
+    peer, peer_clock, peer_cpu = timed(
+        lambda: py_dem_bones.solve_skinning(rest[firsts], wanted[:, firsts], bones, faces=welded)
+    )
+    weights = peer.weights[:, point_of]
     places = np.column_stack([rest, np.ones(len(rest))])
-    made = np.array([np.einsum("bv,bij,vj->vi", peer.weights, frame[:, :3], places) for frame in peer.transforms])
+    made = np.array([np.einsum("bv,bij,vj->vi", weights, frame[:, :3], places) for frame in peer.transforms])
     tell("Dem Bones, the solve alone", made, peer_clock, peer_cpu)
     print(f"\nThe ratio of their times: {clock / peer_clock:.3f} on the clock, {cpu / peer_cpu:.3f} in CPU time")
 

@@ -116,7 +116,7 @@ fn with_repairs(text: &Text, repairs: &[Repair], rig: &Rig) -> String {
             }
             Cure::Limit(limit) => {
                 let (control, key, by) = account::spelt(limit, rig);
-                text.with_limit(&control, key, &by, &comment)
+                text.with_limit(control, key, by, &comment)
             }
         }
     };

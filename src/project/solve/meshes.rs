@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use glam::{Affine3A, Vec3};
 
@@ -40,8 +40,13 @@ struct Notes {
 struct Neutral {
     count: usize,
     to_rig: Affine3A,
-    /// For each of the rig's vertices if the topology is the rig's, and otherwise how they are bound to it.
-    binding: Result<Vec<Vec3>, Guide>,
+    binding: Binding,
+}
+
+enum Binding {
+    /// It has the rig's topology, and this is where each vertex is.
+    Vertices(Vec<Vec3>),
+    Surface(Guide),
 }
 
 /// A file's vertices as it numbers them.
@@ -79,13 +84,11 @@ impl<'a> Reader<'a> {
             let mesh = reader.read(path)?;
             let (count, (target, placing)) = (mesh.points.len(), reader.placed(path, mesh)?);
             let binding = match target {
-                Target::Surface(surface, points) => Err(Guide::new(fitter, &surface, &points)),
-                Target::Vertices(points) => Ok(points),
-                _ => Ok(Vec::new()),
+                Target::Vertices(points) => Some(Binding::Vertices(points)),
+                Target::Surface(surface, points) => Guide::new(fitter, &surface, &points).map(Binding::Surface),
+                _ => None,
             };
-            if binding.as_ref().is_err_and(Guide::is_empty) {
-                return Err(apart(path).into());
-            }
+            let binding = binding.ok_or_else(|| apart(path))?;
             reader.neutral = Some(Neutral { count, to_rig: placing.matrix, binding });
         }
         Ok(reader)
@@ -108,8 +111,8 @@ impl<'a> Reader<'a> {
         };
         (mesh.points.len() == *count).then_some(()).ok_or_else(unlike)?;
         Ok(match binding {
-            Err(guide) => guide.target(&moved(&mesh.points, *to_rig)),
-            Ok(neutral) => {
+            Binding::Surface(guide) => guide.target(&moved(&mesh.points, *to_rig)),
+            Binding::Vertices(neutral) => {
                 let posed = moved(&self.vertices(&mesh).ok_or_else(unlike)?, *to_rig);
                 Target::Vertices(
                     self.fitter
@@ -162,7 +165,7 @@ impl<'a> Reader<'a> {
     }
 
     fn note(&self, write: impl FnOnce(&mut Notes)) {
-        self.notes.lock().iter_mut().next().map(|notes| write(notes));
+        write(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
     fn read(&self, path: &Path) -> Result<Mesh> {
@@ -174,7 +177,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_model(&self, path: &Path) -> Result<Mesh> {
-        let import::Imported { mut rig, files, .. } = import::read(path)?;
+        let import::Imported { rig, files, .. } = import::read(path)?;
         self.note(|notes| notes.read.extend(files));
         let (model, to_scene) = (at_rest(&rig), rig.logic.to_scene().unwrap_or_default());
         let mut points = vec![Vec3::ZERO; model.source_count];
@@ -183,7 +186,6 @@ impl<'a> Reader<'a> {
             .iter()
             .zip(&model.positions)
             .for_each(|(&own, &at)| points[own as usize] = to_scene.transform_point3(at));
-        rig.targets.iter_mut().for_each(|target| *target = Default::default());
         Ok(Mesh { points, model: Some(rig) })
     }
 
@@ -205,7 +207,10 @@ impl<'a> Reader<'a> {
             let placing = self.fitter.place_vertices(&points);
             return Ok((Target::Vertices(moved(&points, placing.matrix)), placing));
         }
-        let Some(other) = mesh.model.take().or(self.read_model(path)?.model) else { return Err(apart(path).into()) };
+        if mesh.model.is_none() {
+            mesh = self.read_model(path)?;
+        }
+        let other = mesh.model.ok_or_else(|| apart(path))?;
         let numbers = &other.model.source_vertex;
         let triangles = || other.model.triangles.iter().map(|own| own.map(|vertex| numbers[vertex as usize]));
         let surface = |points: &[Vec3]| Nearest::new(points, triangles()).ok_or_else(|| apart(path));

@@ -52,10 +52,9 @@ impl Form {
             }
         }
         for row in (0..count).rev() {
-            for side in 0..2 {
-                let known: f64 = (row + 1..count).map(|column| rows[row][column] * sides[column][side]).sum();
-                sides[row][side] = (sides[row][side] - known) * rows[row][row];
-            }
+            let known =
+                |side: usize| (row + 1..count).map(|column| rows[row][column] * sides[column][side]).sum::<f64>();
+            sides[row] = [0, 1].map(|side| (sides[row][side] - known(side)) * rows[row][row]);
         }
         let [free, ones] = [0, 1].map(|side| sides[..count].iter().map(|own| own[side]).sum::<f64>());
         sides.map(|[own, one]| own + one * (1.0 - free) / ones)

@@ -44,6 +44,9 @@ pub(super) struct Local {
     pub aims: usize,
 }
 
+/// A knob, its bounds, and the slope of each miss.
+type Column = (usize, [f64; 2], Vec<Vec3A>);
+
 pub(super) struct Descent<'a> {
     knobs: &'a Knobs<'a>,
     probe: &'a Probe,
@@ -219,7 +222,7 @@ impl<'a> Descent<'a> {
 
         let (mut posed, mut tried) = (Posed::default(), knobs.to_vec());
         let here = self.misses(knobs, &mut posed);
-        let mut columns: Vec<(usize, [f64; 2], Vec<Vec3A>)> = Vec::new();
+        let mut columns: Vec<Column> = Vec::new();
         for knob in (0..knobs.len()).filter(|&knob| wanted(knob) && !self.knobs.is_locked[knob]) {
             let value = knobs[knob];
             let ends = self.knobs.bounds(knob).into_iter().filter(|&end| end != 0.0 && end * value >= 0.0);
@@ -242,9 +245,7 @@ impl<'a> Descent<'a> {
             matrix[(i, j)] = dot(&columns[i].2, &columns[j].2) * if i == j { 1.0 + 1e-6 } else { 1.0 };
             matrix[(j, i)] = matrix[(i, j)];
         }
-        let each = |of: &dyn Fn(&(usize, [f64; 2], Vec<Vec3A>)) -> f64| {
-            DVector::from_iterator(columns.len(), columns.iter().map(of))
-        };
+        let each = |of: &dyn Fn(&Column) -> f64| DVector::from_iterator(columns.len(), columns.iter().map(of));
         let linear = &matrix * each(&|own| knobs[own.0].into())
             + each(&|own| HOME * f64::from(self.knobs.start[own.0]) - dot(&own.2, &here));
         (0..columns.len()).for_each(|i| matrix[(i, i)] += HOME);

@@ -38,8 +38,8 @@ pub(super) fn seen(rig: &Rig, reach: &Reach) -> Vec<bool> {
 pub(crate) struct Guide(Vec<(usize, Vec3, Anchor, Vec3)>);
 
 impl Guide {
-    /// `points` are those of `neutral`, in the rig's space.
-    pub fn new(fitter: &Fitter<'_>, neutral: &Nearest, points: &[Vec3]) -> Self {
+    /// `points` are those of `neutral`, in the rig's space. `None` if it has no part of the face.
+    pub fn new(fitter: &Fitter<'_>, neutral: &Nearest, points: &[Vec3]) -> Option<Self> {
         /// Further than this, the mesh does not have that part of the face.
         const FURTHEST_MM: f32 = 15.0;
 
@@ -50,11 +50,7 @@ impl Guide {
             let is_it = distance < FURTHEST_MM * rig.millimetre() && normal(points, &anchor).dot(normals[vertex]) > 0.5;
             is_it.then(|| (vertex, rest[vertex], anchor, anchor.read(points)))
         };
-        Self(fitter.outer().vertices.iter().filter_map(bind).collect())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        Some(Self(fitter.outer().vertices.iter().filter_map(bind).collect())).filter(|guide| !guide.0.is_empty())
     }
 
     /// The rig is to move as the mesh has, whoever's face that is.
