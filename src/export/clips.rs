@@ -5,14 +5,14 @@
 
 use std::collections::HashSet;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::document::{Document, Usage};
-use crate::eval::{Inputs, State};
+use crate::eval::{Inputs, Posed, State};
 use crate::import::unique_name;
-use crate::rig::{Rig, Stored};
+use crate::rig::{Bone, Rig, Stored};
 
 /// How far a played clip may stray from the rig, as a share of the model's diagonal: 0.002 mm on a bust.
 const TOLERANCE: f32 = 5e-6;
@@ -138,8 +138,10 @@ fn tracks(keys: &[(f32, State)], nodes: &ClipNodes) -> Vec<Track> {
 
 struct Sampler<'a> {
     rig: &'a Rig,
-    /// The model's diagonal, which no vertex is further than from its bone.
+    /// The model's diagonal.
     size: f32,
+    /// For each bone, the length of a unit of its translation, and how far from it a vertex that it moves can be.
+    levers: Vec<[f32; 2]>,
     /// For each target, how far it moves any vertex.
     travels: Vec<f32>,
 }
@@ -151,7 +153,23 @@ impl<'a> Sampler<'a> {
         let size = corner(Vec3::max).distance(corner(Vec3::min));
         // A target that goes further than the whole model would ask for keys to follow rounding errors.
         let travel = |deltas: &[Vec3]| deltas.iter().map(|delta| delta.length()).fold(0.0, f32::max).min(size);
-        Self { rig, size, travels: rig.targets.iter().map(|target| travel(&target.positions)).collect() }
+        let travels: Vec<f32> = rig.targets.iter().map(|target| travel(&target.positions)).collect();
+
+        let rest = Posed::new(rig, &Inputs::rest(&rig.logic));
+        let world = |bone: usize| rest.matrices[bone] * rig.bones[bone].inverse_bind.inverse();
+        let worlds: Vec<Affine3A> = (0..rig.bones.len()).map(world).collect();
+        let mut reaches = vec![0.0_f32; worlds.len()];
+        for (at, influences) in rest.positions.iter().zip(&rig.influences) {
+            for bone in influences.iter().flat_map(|own| std::iter::successors(Some(own.0), |&b| rig.bones[b].parent)) {
+                reaches[bone] = reaches[bone].max(at.distance(worlds[bone].translation.into()));
+            }
+        }
+        let morphed = travels.iter().copied().fold(0.0, f32::max);
+        let lever = |(bone, reach): (&Bone, f32)| {
+            let above = bone.parent.map_or(rig.logic.space.unwrap_or_default(), |parent| worlds[parent]);
+            [above.matrix3.x_axis.length().min(f32::MAX), (reach + morphed).min(size)]
+        };
+        Self { rig, size, levers: rig.bones.iter().zip(reaches).map(lever).collect(), travels }
     }
 
     fn key(&self, clip: &Clip, seconds: f32) -> Key {
@@ -206,10 +224,15 @@ impl<'a> Sampler<'a> {
             // Two quaternions that are close differ by half the angle between them.
             let radians =
                 2.0 * (a.rotation.slerp(b.rotation, share).normalize() - wanted.rotation.normalize()).length();
-            a.translation.lerp(b.translation, share).distance(wanted.translation) + radians * self.size
+            let [unit, reach] = self.levers[bone];
+            a.translation.lerp(b.translation, share).distance(wanted.translation) * unit + radians * reach
         };
         let by_targets: f32 = self.travels.iter().enumerate().map(by_target).sum();
-        let by_bones: f32 = (0..wanted.bones.len()).map(by_bone).sum();
-        by_targets + by_bones <= TOLERANCE * self.size
+        // A vertex strays by no more than the worst line of bones that it hangs from.
+        let mut by_lines: Vec<f32> = Vec::new();
+        for (index, bone) in self.rig.bones.iter().enumerate() {
+            by_lines.push(by_bone(index) + bone.parent.map_or(0.0, |parent| by_lines[parent]));
+        }
+        by_targets + by_lines.into_iter().fold(0.0, f32::max) <= TOLERANCE * self.size
     }
 }

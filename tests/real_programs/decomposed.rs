@@ -42,6 +42,6 @@ fn decomposed_files_have_no_new_fault_and_their_clips_play_in_three_js() {
             after.len(),
             new.len()
         );
-        assert!(new.is_empty() && error <= MOST_STRAY_MM, "{new:#?}");
+        assert!(new.is_empty() && error <= MOST_STRAY_MM && after.len() < 10_000_000, "{new:#?}");
     }
 }
