@@ -83,3 +83,17 @@ fn unseat(face: &mut Rig, body: &Rig) {
         }
     }
 }
+
+/// For each vertex, how many of its four influences the face's bones can have on a character: the rest are held by joints
+/// other than the head, which a graft leaves alone.
+pub(crate) fn free_slots(character: &Rig, face: &Rig) -> Vec<usize> {
+    let mut held = vec![0.0; character.bones.len()];
+    for &vertex in face.targets.iter().flat_map(|target| &target.vertices) {
+        character.influences[vertex as usize].iter().for_each(|(bone, weight)| held[bone] += weight);
+    }
+    let is_of_face = |bone: usize| character.logic.joint(bone).is_some();
+    let head = (0..held.len()).filter(|&bone| !is_of_face(bone)).max_by(|&a, &b| held[a].total_cmp(&held[b]));
+    let others = |own: &Influences| own.iter().filter(|&(bone, _)| Some(bone) != head && !is_of_face(bone)).count();
+    let is_grafted = character.model.carried.kept.is_some();
+    character.influences.iter().map(|own| if is_grafted { (4 - others(own)).max(2) } else { 4 }).collect()
+}

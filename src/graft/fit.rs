@@ -7,9 +7,10 @@
 use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::decompose::{Goal, meet};
+use crate::diag::Diagnostic;
 use crate::eval::{Inputs, Posed, State, blend, morph, pose_for, skin_matrices};
 use crate::import::unique_name;
-use crate::rig::{Curve, Gaze, Rig, Signal, Target, Term};
+use crate::rig::{Control, Curve, Gaze, Rig, Signal, Target, Term};
 
 /// In eye spacings: a fiftieth of a millimetre on an average head. A motion that misses by less needs no target.
 const LEAST_MISS: f32 = 3e-4;
@@ -106,6 +107,30 @@ pub(super) fn absorb(rig: &mut Rig, face: &Rig, written: &[usize]) {
     let mut goals: Vec<(usize, Goal)> = written.iter().filter_map(goal).collect();
     goals.sort_by_key(|goal| goal.0);
     meet(rig, face, &Vec::from_iter(goals.into_iter().map(|goal| goal.1)));
+}
+
+/// A warning if some control does not move the character as it moves the face alone.
+pub(super) fn misfit(rig: &Rig, face: &Rig) -> Option<Diagnostic> {
+    const MOST_MM: f32 = 2.0;
+
+    let miss = |(control, own): (usize, &Control)| {
+        let mut inputs = Inputs { unlimited: true, ..Inputs::rest(&rig.logic) };
+        inputs.controls[control] = if own.max > 0.0 { own.max } else { own.min };
+        let [mut ours, mut designed] = <[Posed; 2]>::default();
+        ours.update_positions(rig, &inputs);
+        designed.update_positions(face, &inputs);
+        (
+            ours.positions.iter().zip(&designed.positions).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max),
+            own.name.clone(),
+        )
+    };
+    let (worst, name) = face.logic.controls.iter().enumerate().map(miss).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (worst > MOST_MM * face.millimetre()).then(|| {
+        let cause = format!("the character's own joints hold some of the face, so `{name}` misses by {:.1} mm", worst * 1e3);
+        Diagnostic::warning(cause)
+            .note("a new joint takes its weight from one joint, so that the character deforms as it did")
+            .help("keep targets with `--morphs N` or `--profile hybrid`, or write `graft = false` in a rig to build the face alone")
+    })
 }
 
 fn drivers(face: &Rig) -> Vec<Driver> {

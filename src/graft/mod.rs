@@ -21,7 +21,7 @@ mod targets;
 mod weights;
 mod write;
 
-pub(crate) use alone::alone;
+pub(crate) use alone::{alone, free_slots};
 pub(crate) use strip::stripped;
 
 use crate::diag::{Diagnostic, Error, Result};
@@ -75,6 +75,7 @@ fn attach_with(
     let written = logic::merge(&mut rig, &face, &bones, &mut names);
     let written = if has_residuals {
         fit::absorb(&mut rig, &face, &written);
+        warnings.extend(fit::misfit(&rig, &face));
         written
     } else {
         [written, fit::mend(&mut rig, &face, &bones)].concat()

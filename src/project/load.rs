@@ -9,11 +9,12 @@ use super::places::Places;
 use super::rework::{Reworked, compiled_on_bones, notes, rework};
 use crate::build::{self, Plan, SculptFile};
 use crate::diag::{Diagnostic, Error, Result};
+use crate::eval::{Inputs, holders};
 use crate::flatten::flatten;
 use crate::graft;
 use crate::import::{self, Imported};
 use crate::rig::{Budget, Profile, Rig};
-use crate::spec::Spec;
+use crate::spec::{CorrectiveSpec, Recipe, Spec};
 
 pub(crate) struct Loaded {
     pub rig: Rig,
@@ -114,10 +115,13 @@ pub(super) fn compile(spec: &Spec, mesh: Option<&Path>, input: &Input) -> Result
     let mut reworked = found.map(|(before, findings)| Reworked { before, findings: Some(findings) });
     source.warnings.extend(reworked.iter().flat_map(|reworked| &reworked.findings).flat_map(notes));
     match chosen_profile(input)?.or(spec.profile.filter(|&own| !input.decomposes || own == Profile::Bones)) {
-        Some(Profile::Morphs) => rig = flatten(rig, &mut source.warnings),
+        Some(Profile::Morphs) => {
+            source.warnings.extend(sculpts_lost_flat(spec, &rig));
+            rig = flatten(rig, &mut source.warnings);
+        }
         Some(Profile::Bones) => {
             reworked = reworked.or_else(|| Some(Reworked { before: rig.clone(), findings: None }));
-            rig = compiled_on_bones(rig, input.budget.or(spec.budget));
+            rig = compiled_on_bones(rig, &source.rig, input.budget.or(spec.budget));
         }
         _ => {}
     }
@@ -126,6 +130,27 @@ pub(super) fn compile(spec: &Spec, mesh: Option<&Path>, input: &Input) -> Result
     let rig = graft::attach(rig, &source.rig, &spec.graft, collisions, &mut source.warnings)?;
     let files = [spec.files.clone(), source.files, sculpt_files].concat();
     Ok(Loaded { rig, warnings: source.warnings, files, places: Places::of(spec), reworked })
+}
+
+/// A flat rig has only what one control gives at an end, over those that it is held under.
+fn sculpts_lost_flat<'a>(spec: &'a Spec, rig: &'a Rig) -> impl Iterator<Item = Diagnostic> + 'a {
+    let is_an_end = |inputs: Inputs| {
+        let on = || (0..inputs.controls.len()).filter(|&control| inputs.controls[control] != 0.0);
+        let is_alone = |own: usize| on().all(|other| other == own || holders(&rig.logic, own).contains(&other));
+        on().all(|control| inputs.controls[control].abs() == 1.0) && on().any(is_alone)
+    };
+    let is_lost = move |corrective: &&CorrectiveSpec| {
+        let shape = rig.logic.shapes.iter().find(|shape| shape.corrective && shape.name == *corrective.name);
+        corrective.recipes.iter().any(Recipe::is_sculpt)
+            && shape.and_then(|shape| Inputs::of(&rig.logic, &shape.on).ok()).is_some_and(|inputs| !is_an_end(inputs))
+    };
+    spec.correctives.iter().filter(is_lost).map(|CorrectiveSpec { name, .. }| {
+        let warning =
+            Diagnostic::warning(format!("the `morphs` profile cannot give the sculpt of `{name}` in its pose"));
+        warning
+            .at(&name.span)
+            .help("it has only the ends of single controls; write `profile = \"hybrid\"` to keep the rest")
+    })
 }
 
 /// The files that a rig text names. There are none if `path` is a model, or a text that cannot be read.

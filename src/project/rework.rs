@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::Input;
+use crate::anatomy::Head;
 use crate::check::{Case, Subject, companions};
 use crate::decompose::{self, Findings};
 use crate::diag::{Diagnostic, Result};
@@ -41,6 +42,10 @@ pub(super) fn rework(
         return Err(error.help("`--profile bones` puts the shapes of any model on bones").into());
     }
     let mut face = if source.model.carried.kept.is_some() { graft::alone(case.rig()) } else { case.rig().clone() };
+    if face.targets.is_empty() && !has_bones {
+        let error = refusal("has only targets with default weights, which are part of the model as it rests".into());
+        return Err(error.help("set the weights of those that are to go to bones to 0").into());
+    }
     if case.is_foreign() {
         warnings.extend(join_companions(&mut face));
     }
@@ -50,10 +55,10 @@ pub(super) fn rework(
             findings = Some(decompose::into_hybrid(&mut face, &head)?);
         }
         if let Some(budget) = budget {
-            face = on_bones(face, Some(&head), budget);
+            face = on_bones(face, Some(&head), &source, budget);
         }
     } else if let Some(budget) = budget {
-        face = on_bones(face, None, budget);
+        face = on_bones(face, None, &source, budget);
     } else {
         return Err(
             refusal("has no jaw or eyes to find: the edges of its lids and lips cannot be traced".into()).into()
@@ -67,17 +72,17 @@ pub(super) fn rework(
 }
 
 /// A face that was compiled from text, in the `bones` profile.
-pub(super) fn compiled_on_bones(face: Rig, budget: Budget) -> Rig {
+pub(super) fn compiled_on_bones(face: Rig, character: &Rig, budget: Budget) -> Rig {
     let head = Subject::new(&face).ok().map(Subject::into_head);
-    on_bones(face, head.as_ref(), budget)
+    on_bones(face, head.as_ref(), character, budget)
 }
 
-fn on_bones(mut face: Rig, head: Option<&crate::anatomy::Head>, budget: Budget) -> Rig {
+fn on_bones(mut face: Rig, head: Option<&Head>, character: &Rig, budget: Budget) -> Rig {
     // Without its anatomy, or the bones of a face, it is a model like any other.
     let has_face = head.is_some() && face.face.iter().all(|face| face.eyes.each_ref().map(|eye| eye.bone) == EYES);
     face.face.take_if(|_| !has_face);
     face.logic.flat = None;
-    onto_bones(&face, head.filter(|_| has_face), budget)
+    onto_bones(&face, head.filter(|_| has_face), &graft::free_slots(character, &face), budget)
 }
 
 /// What a user must know of the bones that were found.

@@ -219,11 +219,11 @@ fn sculpts<'a>(recipe: &'a mut Item, paths: &mut Vec<&'a mut Value>) {
 
 /// Gives each target of a model a shape and a control of its name. The error says why that would not be its rig.
 fn name_sculpts(document: &mut DocumentMut, rig: &Rig) -> Result<(), &'static str> {
-    if rig.targets.is_empty() {
-        return Err("the model has no shapes for a rig text to name, and no `--preset` was given");
-    }
     if rig.face.is_some() || !rig.logic.limits.is_empty() || rig.logic.shapes.iter().any(|shape| shape.corrective) {
         return Err("the model has rig logic, which cannot be turned back into text");
+    }
+    if rig.targets.is_empty() {
+        return Err("the model has no shapes for a rig text to name, and no `--preset` was given");
     }
     for name in rig.targets() {
         let sculpt = InlineTable::from_iter([("sculpt", InlineTable::from_iter([("target", name)]))]);

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::fit::Contact;
-use crate::anatomy::Head;
+use crate::anatomy::{Head, Wall};
 use crate::mesh::Anchor;
 use crate::rig::Role;
 
@@ -32,7 +32,7 @@ pub(super) struct Demand {
 }
 
 /// For each point of a pose in which the jaw has this motion.
-pub(super) fn demands(head: &Head, posed: &[Vec3], jaw: &Affine3A, mm: f32) -> Vec<Demand> {
+pub(super) fn demands(head: &Head, walls: &[Wall], posed: &[Vec3], jaw: &Affine3A, mm: f32) -> Vec<Demand> {
     /// Edges that rest nearer than the first are shut at rest, and stay so within the second of that.
     const SHUT_MM: [f32; 2] = [2.5, 0.7];
     /// Others are shut when no more than this share of their gap is left.
@@ -43,6 +43,8 @@ pub(super) fn demands(head: &Head, posed: &[Vec3], jaw: &Affine3A, mm: f32) -> V
     const BOOSTS: [f32; 3] = [10.0, 2.0, 2.0];
     /// A lid is this thick, with the bulge of the cornea under it.
     const LID_MM: f32 = 5.0;
+    /// Where the lining is this near to the outer skin, each may miss only away from the other.
+    const WALL_MM: f32 = 3.0;
 
     let (mut all, rest) = (vec![Demand::default(); posed.len()], head.points());
     let Some(features) = &head.features else { return all };
@@ -55,6 +57,13 @@ pub(super) fn demands(head: &Head, posed: &[Vec3], jaw: &Affine3A, mm: f32) -> V
             if distance < eye.radius + LID_MM * mm {
                 all[point] = Demand { boost: Some(BOOSTS[2]), contact: Contact::Over(out) };
             }
+        }
+    }
+    for Wall { point, front, .. } in walls.iter().filter(|wall| posed[wall.point].distance(rest[wall.point]) > mm) {
+        let (inward, thickness) = (posed[*point] - front.read(posed)).normalize_and_length();
+        if thickness < WALL_MM * mm {
+            all[*point] = Demand { boost: Some(BOOSTS[2]), contact: Contact::Over(inward) };
+            front.parts().for_each(|(outer, _)| all[outer].contact = Contact::Over(-inward));
         }
     }
     let is_open = Quat::from_affine3a(jaw).angle_between(Quat::IDENTITY).to_degrees() > OPEN_DEGREES;

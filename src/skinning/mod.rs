@@ -20,19 +20,20 @@ use crate::rig::{Budget, Rig};
 use drivers::Drivers;
 use study::Study;
 
-/// `rig` is a face that stands alone, with any bones. It has a `head` if it has a face.
-pub(crate) fn onto_bones(rig: &Rig, head: Option<&Head>, budget: Budget) -> Rig {
+/// `rig` is a face that stands alone, with any bones. It has a `head` if it has a face. `slots` says how many
+/// influences each vertex may have.
+pub(crate) fn onto_bones(rig: &Rig, head: Option<&Head>, slots: &[usize], budget: Budget) -> Rig {
     let (bones, morphs) = (budget.bones.unwrap_or(Budget::USUAL_BONES), budget.morphs.unwrap_or(0));
     let mut drivers = Drivers::new(rig);
     if morphs >= rig.targets.len() {
         drivers.keep(rig, morphs, |_| 0.0);
     } else if morphs > 0 {
-        let trial = fitted(rig, head, &drivers, bones);
+        let trial = fitted(rig, head, slots, &drivers, bones);
         let misses: Vec<f32> =
             (0..drivers.all.len()).into_par_iter().map(|own| miss(rig, &trial, &drivers, own)).collect();
         drivers.keep(rig, morphs, |driver| misses[driver]);
     }
-    let mut made = fitted(rig, head, &drivers, bones);
+    let mut made = fitted(rig, head, slots, &drivers, bones);
 
     // A target that is kept must make up for what the bones do in its pose.
     let kept = (0..rig.targets.len()).filter_map(|target| Some((target, drivers.kept(rig.logic.weights[target])?)));
@@ -50,9 +51,9 @@ pub(crate) fn onto_bones(rig: &Rig, head: Option<&Head>, budget: Budget) -> Rig 
 }
 
 /// The rig with no targets, and bones for the drivers that are not kept.
-fn fitted(rig: &Rig, head: Option<&Head>, drivers: &Drivers, bones: usize) -> Rig {
+fn fitted(rig: &Rig, head: Option<&Head>, slots: &[usize], drivers: &Drivers, bones: usize) -> Rig {
     let examples = drivers.examples();
-    let study = Study::new(rig, head, drivers, &examples);
+    let study = Study::new(rig, head, slots, drivers, &examples);
     let example =
         |index: usize| study.example(&drivers.inputs(rig, examples[index]), drivers.all[examples[index]].care);
     let fit = fit::fit(&study.cloud, examples.len(), example, bones.saturating_sub(study.fixed_bones()) + fit::GIVEN);

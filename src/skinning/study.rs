@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::drivers::Drivers;
 use super::fit::{Cloud, Example};
 use super::importance::{Demand, care, demands};
-use crate::anatomy::{Head, bind_followers};
+use crate::anatomy::{Head, Wall, bind_followers, thin_walls};
 use crate::eval::{Inputs, Posed};
 use crate::mesh::{Surface, Weld, smooth_normals};
 use crate::rig::{EYES, HEAD, Influences, JAW, Rig, Role};
@@ -25,11 +25,12 @@ pub(super) struct Study<'a> {
     /// From the head's space to the cloud's.
     pub to_cloud: Affine3A,
     care: Vec<f32>,
+    walls: Vec<Wall>,
     mm: f32,
 }
 
 impl<'a> Study<'a> {
-    pub fn new(source: &Rig, head: Option<&'a Head>, drivers: &Drivers, examples: &[usize]) -> Self {
+    pub fn new(source: &Rig, head: Option<&'a Head>, slots: &[usize], drivers: &Drivers, examples: &[usize]) -> Self {
         const STILL_MM: f32 = 0.02;
         /// With no face, what moves is taken to be as large as one.
         const FACE_MM: f32 = 250.0;
@@ -74,10 +75,23 @@ impl<'a> Study<'a> {
             near: members.iter().map(|&point| links[point].iter().filter_map(number).collect()).collect(),
             weights: members.iter().map(|&point| given[point]).collect(),
             is_free: members.iter().map(|&point| is_free[point]).collect(),
+            slots: members.iter().map(|&point| slots[weld.vertex_of[point] as usize]).collect(),
             has_sides: head.is_some(),
         };
         let care = (0..rest.len()).map(|point| head.map_or(1.0, |head| care(head, point, mm))).collect();
-        Self { rig, head, weld, rest, given, cloud, members, to_cloud, care, mm }
+        Self {
+            rig,
+            head,
+            weld,
+            rest,
+            given,
+            cloud,
+            members,
+            to_cloud,
+            care,
+            walls: head.map(thin_walls).unwrap_or_default(),
+            mm,
+        }
     }
 
     /// How many bones are not the fit's to place.
@@ -88,7 +102,7 @@ impl<'a> Study<'a> {
     pub fn example(&self, inputs: &Inputs, worth: f32) -> Example {
         let (posed, jaw) = points(&self.rig, &self.weld, inputs);
         let normals = smooth_normals(&posed, &self.weld.triangles);
-        let demands = self.head.map(|head| demands(head, &posed, &jaw, self.mm));
+        let demands = self.head.map(|head| demands(head, &self.walls, &posed, &jaw, self.mm));
         let demand = |point: usize| demands.as_ref().map_or(Demand::default(), |all| all[point]);
         let members = || self.members.iter().copied();
         Example {

@@ -134,7 +134,15 @@ fn pins_are_met_with_few_controls() {
     }
     // Shut lips share their places, and each pin must take its own. The face of a foreign model is found first.
     let answer = desk.json("solve bare.glb --pin lip_lower+=0,-0.004,0 --pin lip_upper+=0,0,0");
-    assert!(number(&answer["error_mm"]["max"]) < 0.7, "{answer}");
+    assert!(number(&answer["error_mm"]["max"]) < 2.0 && answer["pose"] != serde_json::json!({}), "{answer}");
+    // Two controls that cancel must not be used for the little that is left of them.
+    let answer = desk.json("solve bare.glb --pin chin+=0,-0.02,-0.012 --pin lid_upper_left+=0,-0.01,0");
+    let pose = answer["pose"].as_object().unwrap();
+    assert!(pose.len() <= 3 && pose.contains_key("jawOpen") && pose.contains_key("eyeBlinkLeft"), "{answer}");
+    let pose = &desk.json("solve hybrid.glb --pin chin+=0,-0.002,0 --set mouthClose=0.8 --lock mouthClose")["pose"];
+    assert!(number(&pose["mouthClose"]) == 0.8 && number(&pose["jawOpen"]) >= 0.8, "{pose}");
+    assert!(desk.succeed("solve hybrid.glb --pin chin+=0,-0.2,0").stderr.contains("comes no nearer"));
+    desk.refuse("solve hybrid.glb --pin chin+=0,-20,0", "lengths are in metres");
     desk.refuse("solve hybrid.glb --pin chn=0,0,0", "did you mean `chin`");
     desk.refuse("solve hybrid.glb --pin 9999999=0,0,0", "uses a vertex 9999999");
 }

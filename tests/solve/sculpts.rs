@@ -77,3 +77,21 @@ fn solve_finds_the_pose_under_a_sculpt_and_writes_its_corrective() {
     desk.sculpt("short.obj", &sculpt[1..]);
     desk.refuse("solve plain.toml --target short.obj --corrective jowl", "not the mesh's");
 }
+
+#[test]
+fn the_morphs_profile_says_that_it_loses_a_sculpt() {
+    let desk = Desk::new();
+    desk.write("own.obj", desk.obj("hybrid.glb", "jawOpen=1"));
+    desk.refuse("solve flat.glb --target own.obj --corrective own", "has no correctives");
+    for (pose, is_lost) in [("jawOpen = 0.7", true), ("jawOpen = 1, cheekPuff = 1", true), ("jawOpen = 1", false)] {
+        desk.write(
+            "rig.toml",
+            head("preset = 'arkit'") + &format!("[correctives.own]\nwhen.pose = {{ {pose} }}\nsculpt = 'own.obj'"),
+        );
+        assert_eq!(
+            desk.succeed("inspect rig.toml").stderr.contains("cannot give the sculpt of `own`"),
+            is_lost,
+            "{pose}"
+        );
+    }
+}

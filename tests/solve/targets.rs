@@ -120,3 +120,14 @@ fn a_folder_of_noisy_meshes_becomes_a_smooth_take() {
     let seconds: Vec<f32> = take.records().map(|row| row.unwrap()[0].parse().unwrap()).collect();
     assert_eq!((seconds.len(), seconds[5]), (FRAMES, 0.2));
 }
+
+#[test]
+fn the_lids_and_lips_of_another_head_are_matched_by_its_landmarks() {
+    let desk = Desk(TempDir::new().unwrap());
+    rigsmith::build(&["rigs/ada.toml".into(), "rigs/bruno.toml".into()], desk.path("out")).unwrap();
+    desk.write("neutral.obj", desk.obj("out/bruno.glb", ""));
+    desk.write("acted.obj", desk.obj("out/bruno.glb", "jawOpen=0.5 blinkLeft=1"));
+    let pose = &desk.json("solve out/ada.glb --target acted.obj --neutral neutral.obj")["pose"];
+    let value = |name: &str| pose[name].as_f64().unwrap_or(0.0);
+    assert!((value("jawOpen") - 0.5).abs() < 0.15 && value("mouthClose") < 0.15 && value("blinkLeft") > 0.6, "{pose}");
+}

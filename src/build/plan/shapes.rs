@@ -62,7 +62,10 @@ impl Plan<'_> {
             self.shapes.iter().filter(fits).filter(is_named).map(|own| (own.shape, own.channels[0])).collect();
         for name in names.iter() {
             let is_taken = self.decomposed.iter().any(|&(shape, _)| *shapes[shape].name == **name);
-            if !self.channels_named(name).is_empty() && !is_taken {
+            if shapes.iter().all(|shape| *shape.name != **name) {
+                let known = shapes.iter().map(|shape| shape.name.as_str());
+                self.mistakes.push(Diagnostic::unknown("shape", name, known).at(&name.span));
+            } else if !is_taken {
                 self.mistakes
                     .push(Diagnostic::error(format!("`{name}` cannot be decomposed")).at(&name.span).help(FIT));
             }

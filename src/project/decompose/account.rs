@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::check::{Case, admitted};
 use crate::decompose::Findings;
+use crate::diag::Diagnostic;
 use crate::eval::{Inputs, Posed, State, blend, holders};
 use crate::project::distance::{Distances, rounded};
 use crate::project::rework::Reworked;
@@ -91,8 +92,13 @@ impl Account {
         let pair = Pair { before, after, is_exempt: (0..rest.len()).map(is_exempt).collect(), rest };
 
         let controls = before.logic.controls.iter().enumerate();
-        let ends: Vec<(usize, f32)> =
+        let mut ends: Vec<(usize, f32)> =
             controls.flat_map(|(c, own)| [(c, own.max), (c, own.min)]).filter(|end| end.1 != 0.0).collect();
+        // A control that turned a bone already now brings on what is keyed to its angle, as it is meant to.
+        let is_still = |state: State| state.bones.iter().zip(&before.bones).all(|(now, bone)| *now == bone.rest);
+        ends.retain(|&end| {
+            after.logic.on_bones || is_still(State::new(before, &inputs(before, &with_holders(before, end))))
+        });
         let mut shapes: Vec<Shape> = ends.par_iter().map(|&end| pair.shape(end, findings.as_ref())).collect();
         for (rig, sign) in [(before, 1), (after, -1)] {
             // A target is counted with the control that brings it on most, or else with the last of its pose.
@@ -122,6 +128,16 @@ impl Account {
             shapes,
             combined: pair.combined(),
         }
+    }
+}
+
+impl Account {
+    /// A warning of the shapes that have gone to bones which give less than half of them.
+    pub fn shortfall(&self) -> Option<Diagnostic> {
+        let is_short = |shape: &&Shape| shape.bone_share < 0.5 && shape.residual_mm < 0.1 && shape.error_mm.max() > 1.0;
+        let names: Vec<String> = self.shapes.iter().filter(is_short).map(|shape| format!("`{}`", shape.name)).collect();
+        let warning = || Diagnostic::warning(format!("the bones give less than half of {}", names.join(", ")));
+        (!names.is_empty()).then(|| warning().help("allow more with `--bones N`, or keep targets with `--morphs N`"))
     }
 }
 

@@ -50,6 +50,7 @@ pub fn decompose(input: &Input, out: impl AsRef<Path>) -> Result<Outcome<Decompo
         input.presets.is_empty() && input.donor.is_none() && !super::load::has_extension(input.path(), "toml");
     let size = std::fs::metadata(input.path()).ok().filter(|_| is_model).map(|file| file.len());
     let account = Account::of(reworked, &loaded.rig, size, bytes.len() as u64);
+    loaded.warnings.extend(account.shortfall());
     output::write(&[(out.to_owned(), bytes)], &loaded.files)?;
     Ok(Outcome { value: Decomposition { account }, written: vec![out.to_owned()], warnings: loaded.warnings })
 }

@@ -12,6 +12,7 @@ use crate::check::Case;
 use crate::diag::{Diagnostic, Result};
 use crate::import;
 use crate::mesh::Nearest;
+use crate::numeric::Warp;
 use crate::project::load::has_extension;
 use crate::rig::Rig;
 use crate::solve::{Fitter, Guide, Placing, Target};
@@ -82,16 +83,41 @@ impl<'a> Reader<'a> {
         let mut reader = Self { rig, fitter, neutral: None, notes: Mutex::default() };
         if let Some(path) = neutral {
             let mesh = reader.read(path)?;
-            let (count, (target, placing)) = (mesh.points.len(), reader.placed(path, mesh)?);
-            let binding = match target {
-                Target::Vertices(points) => Some(Binding::Vertices(points)),
-                Target::Surface(surface, points) => Guide::new(fitter, &surface, &points).map(Binding::Surface),
-                _ => None,
-            };
-            let binding = binding.ok_or_else(|| apart(path))?;
-            reader.neutral = Some(Neutral { count, to_rig: placing.matrix, binding });
+            reader.neutral = Some(reader.neutral(path, mesh)?);
         }
         Ok(reader)
+    }
+
+    fn neutral(&self, path: &Path, mesh: Mesh) -> Result<Neutral> {
+        let count = mesh.points.len();
+        let (surface, points, placing) = match self.placed(path, mesh)? {
+            (Target::Surface(surface, points), placing) => (surface, points, placing),
+            (Target::Vertices(points), placing) => {
+                return Ok(Neutral { count, to_rig: placing.matrix, binding: Binding::Vertices(points) });
+            }
+            _ => return Err(apart(path).into()),
+        };
+        // On another face the nearest skin may be the other lid or lip, so its landmarks lead the way.
+        let other =
+            (placing.miss > 0.5 * SAME_FACE_MM).then(|| self.read_model(path)).transpose()?.and_then(|own| own.model);
+        let warp = other.and_then(|other| self.by_landmarks(&other, placing.matrix));
+        let over = |at: Vec3| warp.as_ref().map_or(at, |warp| warp.at(at));
+        let guide = Guide::new(self.fitter, &surface, &points, over).ok_or_else(|| apart(path))?;
+        Ok(Neutral { count, to_rig: placing.matrix, binding: Binding::Surface(guide) })
+    }
+
+    /// From the rig's face to that of another model, which `to_rig` brings into the rig's space.
+    fn by_landmarks(&self, other: &Rig, to_rig: Affine3A) -> Option<Warp> {
+        /// The edges of shut lips share a place on one face, and not quite on another.
+        const SLACK_MM: f32 = 0.3;
+
+        let ((theirs, _, to_head), case) = (find_face(other).ok()?, Case::new(self.rig));
+        let from_theirs = to_rig * other.logic.to_scene().unwrap_or_default() * to_head.inverse();
+        let pair = |(name, &at): (&String, &Vec3)| {
+            let to = from_theirs.transform_point3(*theirs.landmarks.get(name).filter(|_| name != "jaw_hinge")?);
+            Some((case.to_head().inverse().transform_point3(at), to, SLACK_MM * self.rig.millimetre()))
+        };
+        Warp::through(&Vec::from_iter(case.rig().face.as_ref()?.landmarks.iter().filter_map(pair)))
     }
 
     pub fn target(&self, path: &Path) -> Result<Target> {
@@ -147,8 +173,8 @@ impl<'a> Reader<'a> {
         Ok(moved(&points, placing.matrix))
     }
 
-    /// Adds what there is to tell, and the files that were read.
-    pub fn finish(self, warnings: &mut Vec<Diagnostic>, files: &mut Vec<PathBuf>) {
+    /// Adds what there is to tell, and the files that were read. `is_near` says that the answers fit closely.
+    pub fn finish(self, is_near: bool, warnings: &mut Vec<Diagnostic>, files: &mut Vec<PathBuf>) {
         let notes = self.notes.into_inner().unwrap_or_default();
         let some = |paths: &BTreeSet<PathBuf>| {
             let more = if paths.len() > 1 { format!(", like {} more,", paths.len() - 1) } else { String::new() };
@@ -160,7 +186,9 @@ impl<'a> Reader<'a> {
             let warning = Diagnostic::warning(format!("{name} differs from the rig where no control moves it"));
             warning.help("for another face than the rig's, give its mesh at rest with `--neutral`")
         };
-        warnings.extend(some(&notes.moved).map(moved).into_iter().chain(some(&notes.unlike).map(unlike)));
+        warnings.extend(
+            some(&notes.moved).map(moved).into_iter().chain(some(&notes.unlike).filter(|_| !is_near).map(unlike)),
+        );
         files.extend(notes.read);
     }
 

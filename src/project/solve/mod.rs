@@ -24,6 +24,11 @@ use crate::solve::{Answer, Fitter, Start, Target};
 use meshes::Reader;
 use solution::Frame;
 
+/// Mean errors on an average head. Under the first, a target is surely the rig's own face. Over the second, the answer is
+/// not what was asked for.
+const NEAR_MM: f32 = 0.1;
+const FAR_MM: f32 = 2.0;
+
 /// What [`solve`](fn@solve) aims for, and what it does with the answer. Start from the default and set fields.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -72,13 +77,18 @@ pub fn solve(input: &Input, options: &SolveOptions) -> Result<Outcome<Solution>>
         let error = Diagnostic::error(format!("`{}` has no controls to solve for", input.path().display()));
         return Err(error.help("give a rig, a model with morph targets, or `--preset`").into());
     }
+    if options.corrective.is_some() && rig.logic.flat.is_some() {
+        let error = Diagnostic::error("the rig is in the `morphs` profile, which has no correctives");
+        return Err(error.help("pass `--profile hybrid` with its rig text or its preset").into());
+    }
     let (name, fitter) = (pose_name(&rig, options)?, Fitter::new(&rig, &start(&rig, options)?));
     let frames = match &options.target {
         Some(target) => {
             let paths = if is_take { meshes::in_folder(target)? } else { vec![target.clone()] };
             let reader = Reader::new(&rig, &fitter, options.neutral.as_deref())?;
             let frames = to_meshes(&rig, &fitter, &reader, &paths, options)?;
-            reader.finish(&mut warnings, &mut files);
+            let is_near = frames.iter().all(|frame| frame.error_mm.mean() < NEAR_MM * 1e3 * rig.millimetre());
+            reader.finish(is_near, &mut warnings, &mut files);
             frames
         }
         None => {
@@ -93,6 +103,11 @@ pub fn solve(input: &Input, options: &SolveOptions) -> Result<Outcome<Solution>>
         return Err(error.help("name it in a shape, or give its pose with `--set` and `--lock`").into());
     }
     let solution = Solution::new(name, frames, is_take, corrective);
+    if solution.mean_error_mm() > FAR_MM * 1e3 * rig.millimetre() {
+        let warning =
+            Diagnostic::warning(format!("the rig comes no nearer than {:.1} mm on average", solution.mean_error_mm()));
+        warnings.push(warning.help("its controls may not reach that far; lengths are in metres"));
+    }
     let mut written = Vec::new();
     if let Some((out, kind)) = options.output.as_ref().zip(kind) {
         let bytes = match kind {

@@ -33,6 +33,8 @@ pub(super) fn resolved(rig: &Rig, pins: &[Pin], fitter: &Fitter<'_>) -> Result<V
     let has_names = pins.iter().any(|pin| pin.landmark.parse::<usize>().is_err());
     let case = if has_names { Case::new(rig) } else { Case::as_it_is(rig) };
     let (start, space) = (fitter.at_start(), rig.logic.space.unwrap_or_default());
+    let corner = |pick: fn(Vec3, Vec3) -> Vec3| start.iter().copied().reduce(pick).unwrap_or_default();
+    let size = corner(Vec3::min).distance(corner(Vec3::max));
     Error::gather(pins.iter().map(|Pin { landmark: name, place, is_relative }| {
         if !place.is_finite() {
             return Err(Error::new(format!("the pin of `{name}` is not finite")));
@@ -67,6 +69,10 @@ pub(super) fn resolved(rig: &Rig, pins: &[Pin], fitter: &Fitter<'_>) -> Result<V
         } else {
             space.transform_point3(*place) - off
         };
+        if at.distance(start[vertex]) > size {
+            let error = Diagnostic::error(format!("the pin of `{name}` is further from it than the model is large"));
+            return Err(error.help("lengths are in metres, and `+=` gives an offset").into());
+        }
         Ok(solve::Pin { vertex, at })
     }))
 }

@@ -31,6 +31,8 @@ pub(super) struct Cloud {
     pub weights: Vec<Influences>,
     /// Whether a point's weights may change.
     pub is_free: Vec<bool>,
+    /// How many bones each may have, up to four.
+    pub slots: Vec<usize>,
     /// Whether X = 0 is the middle of a face, so that bones come in pairs.
     pub has_sides: bool,
 }

@@ -1,4 +1,4 @@
-//! The least of a small quadratic form over weights that are not negative, sum to one, and are at most four.
+//! The least of a small quadratic form over weights that are not negative, sum to one, and are few.
 
 /// The most bones that a point chooses among.
 pub(super) const MOST: usize = 8;
@@ -19,13 +19,13 @@ impl Form {
             .sum()
     }
 
-    /// Among the first `count`. It drops the lightest until the rest are in bounds, which is nearly always the best.
-    pub fn least(&self, count: usize) -> Vector {
+    /// At `most` so many of the first `count`. It drops the lightest until the rest are in bounds, which is nearly always the best.
+    pub fn least(&self, count: usize, most: usize) -> Vector {
         let (mut used, mut count): ([usize; MOST], _) = (std::array::from_fn(|i| i), count);
         loop {
             let solved = self.on_plane(&used[..count]);
             let lightest = (0..count).min_by(|&a, &b| solved[a].total_cmp(&solved[b])).unwrap_or(0);
-            if count <= 1 || count <= 4 && solved[lightest] > 0.0 {
+            if count <= 1 || count <= most && solved[lightest] > 0.0 {
                 let mut weights = [0.0; MOST];
                 (0..count).for_each(|i| weights[used[i]] = if count == 1 { 1.0 } else { solved[i] });
                 return weights;
@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn it_is_the_nearest_point_with_four_weights() {
         let matrix = std::array::from_fn(|i| std::array::from_fn(|j| f64::from(i == j)));
-        let least = |linear: Vector| Form { matrix, linear }.least(6).map(|weight| (weight * 100.0).round());
+        let least = |linear: Vector| Form { matrix, linear }.least(6, 4).map(|weight| (weight * 100.0).round());
         assert_eq!(least([0.9, -0.5, 0.3, 0.0, 0.0, 0.0, 9.0, 9.0]), [80.0, 0.0, 20.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
         assert_eq!(least([0.3, 0.02, 0.2, 0.06, 0.22, 0.2, 0.0, 0.0]), [32.0, 0.0, 22.0, 0.0, 24.0, 22.0, 0.0, 0.0]);
     }

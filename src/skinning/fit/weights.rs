@@ -114,8 +114,8 @@ fn best(round: &Round<'_>, point: usize) -> Influences {
         form.matrix[i][i] +=
             f64::from(ACROSS * smoothstep(0.0, ACROSS_MM, -sides[bones[i]] * at.x) * (motion.element_sum() + 10.0));
     }
-    let kept = form.least(used);
-    let mut weights = if count > used { form.least(count) } else { kept };
+    let kept = form.least(used, work.cloud.slots[point]);
+    let mut weights = if count > used { form.least(count, work.cloud.slots[point]) } else { kept };
     if form.at(&weights) >= form.at(&kept) {
         weights = kept;
     }

@@ -16,6 +16,9 @@ const EXACT: f64 = 1e-6;
 /// What a unit of any control costs. It is too little to move an answer, and decides between those that fit alike.
 const THRIFT: f64 = 1e-5;
 
+/// Draws each knob to where it started, which also keeps the matrix definite.
+const HOME: f64 = 1e-6;
+
 /// Where one vertex of a probe should be.
 #[derive(Clone, Copy)]
 pub(super) struct Aim {
@@ -55,6 +58,8 @@ pub(super) struct Descent<'a> {
     /// What a control must take from the cost to be used.
     worth: f64,
     thrift: f64,
+    /// For each knob, what the square of its way from the start costs.
+    prices: Vec<f64>,
 }
 
 impl<'a> Descent<'a> {
@@ -62,12 +67,23 @@ impl<'a> Descent<'a> {
     pub fn new(knobs: &'a Knobs<'a>, probe: &'a Probe, mut aims: Vec<Aim>) -> Self {
         let total = aims.iter().map(|aim| aim.weight).sum::<f32>().max(f32::MIN_POSITIVE);
         aims.iter_mut().for_each(|aim| aim.weight = (aim.weight / total).sqrt() / probe.rig.millimetre());
-        Self { knobs, probe, aims, worth: EXACT, thrift: THRIFT }
+        Self { knobs, probe, aims, worth: EXACT, thrift: THRIFT, prices: vec![HOME; knobs.start.len()] }
     }
 
     /// It uses only controls that bring the aims this many millimetres nearer.
     pub fn sparing(self, millimetres: f64) -> Self {
         Self { worth: millimetres.powi(2), thrift: millimetres.powi(2), ..self }
+    }
+
+    /// With a price for each knob while the controls are chosen, each of which must gain some `millimetres`.
+    pub fn priced(self, prices: Vec<f64>, millimetres: f64) -> Self {
+        Self { worth: millimetres.powi(2), prices, ..self }
+    }
+
+    fn price(&self, knobs: &[f32]) -> f64 {
+        let ways = knobs.iter().zip(&self.knobs.start).zip(&self.prices);
+        ways.map(|((now, start), price)| self.thrift * f64::from(now.abs()) + price * f64::from(now - start).powi(2))
+            .sum()
     }
 
     /// The best of several descents, with the controls that it can do without put back.
@@ -91,7 +107,7 @@ impl<'a> Descent<'a> {
             let cost = self.descend(&mut knobs, |_| true, usize::MAX);
             let is_known =
                 (cost - best.0).abs() < ALIKE * cost || near.is_some_and(|near| cost < 1.2 * near.local.cost);
-            if cost < best.0 * (1.0 - ALIKE / 10.0) {
+            if cost + self.price(&knobs) < (best.0 + self.price(&best.1)) * (1.0 - ALIKE / 10.0) {
                 best = (cost, knobs);
             }
             if is_known || cost < self.worth {
@@ -157,7 +173,11 @@ impl<'a> Descent<'a> {
     /// Refines the controls that are in use, and no others.
     pub fn polish(&self, knobs: &mut Vec<f32>) -> f64 {
         let used: Vec<bool> = knobs.iter().zip(&self.knobs.start).map(|(now, start)| now != start).collect();
-        Self { aims: self.aims.clone(), thrift: 0.0, ..*self }.descend(knobs, |knob| used[knob], usize::MAX)
+        Self { aims: self.aims.clone(), thrift: 0.0, prices: vec![HOME; used.len()], ..*self }.descend(
+            knobs,
+            |knob| used[knob],
+            usize::MAX,
+        )
     }
 
     /// Goes downhill in the `wanted` knobs for at most some `steps`, and gives the cost there.
@@ -168,7 +188,7 @@ impl<'a> Descent<'a> {
         /// Tries of ever shorter steps.
         const TRIES: usize = 6;
 
-        let price = |knobs: &[f32]| self.thrift * knobs.iter().map(|value| f64::from(value.abs())).sum::<f64>();
+        let price = |knobs: &[f32]| self.price(knobs);
         let (mut cost, mut damping) = (self.cost(knobs), 1e-4);
         for _ in 0..steps.min(MOST_STEPS) {
             let local = self.local(knobs, &wanted);
@@ -217,15 +237,14 @@ impl<'a> Descent<'a> {
     fn local(&self, knobs: &[f32], wanted: impl Fn(usize) -> bool) -> Local {
         /// The step of a difference. From rest it is longer, since an eased control starts level.
         const STEP: [f32; 2] = [0.004, 0.03];
-        /// Draws each knob to where it started, which also keeps the matrix definite.
-        const HOME: f64 = 1e-6;
 
         let (mut posed, mut tried) = (Posed::default(), knobs.to_vec());
         let here = self.misses(knobs, &mut posed);
         let mut columns: Vec<Column> = Vec::new();
         for knob in (0..knobs.len()).filter(|&knob| wanted(knob) && !self.knobs.is_locked[knob]) {
             let value = knobs[knob];
-            let ends = self.knobs.bounds(knob).into_iter().filter(|&end| end != 0.0 && end * value >= 0.0);
+            let [low, high] = self.knobs.bounds(knob);
+            let ends = [low.min(0.0), high].into_iter().filter(|&end| end != 0.0 && end * value >= 0.0);
             let slope = |end: f32| {
                 let step = STEP[usize::from(value == 0.0)] * if (end - value).abs() < STEP[0] { -end } else { end };
                 tried[knob] = value + step;
@@ -235,7 +254,7 @@ impl<'a> Descent<'a> {
                 (size > 0.0).then(|| (-f64::from(end) * dot(&column, &here) / size.sqrt(), end, column))
             };
             if let Some((_, end, column)) = ends.filter_map(slope).max_by(|a, b| a.0.total_cmp(&b.0)) {
-                columns.push((knob, [end.min(0.0), end.max(0.0)].map(f64::from), column));
+                columns.push((knob, [end.min(0.0).max(low), end.max(0.0)].map(f64::from), column));
             }
             tried[knob] = value;
         }
@@ -247,8 +266,8 @@ impl<'a> Descent<'a> {
         }
         let each = |of: &dyn Fn(&Column) -> f64| DVector::from_iterator(columns.len(), columns.iter().map(of));
         let linear = &matrix * each(&|own| knobs[own.0].into())
-            + each(&|own| HOME * f64::from(self.knobs.start[own.0]) - dot(&own.2, &here));
-        (0..columns.len()).for_each(|i| matrix[(i, i)] += HOME);
+            + each(&|own| self.prices[own.0] * f64::from(self.knobs.start[own.0]) - dot(&own.2, &here));
+        (0..columns.len()).for_each(|i| matrix[(i, i)] += self.prices[columns[i].0]);
         let (knobs, bounds) = columns.iter().map(|own| (own.0, own.1)).unzip();
         Local { knobs, bounds, quadratic: Quadratic { matrix, linear }, cost: dot(&here, &here), aims: self.aims.len() }
     }

@@ -13,6 +13,7 @@ pub(crate) struct Start {
     pub is_locked: Vec<bool>,
 }
 
+#[derive(Clone)]
 pub(super) struct Knobs<'a> {
     logic: &'a Logic,
     pub start: Vec<f32>,
@@ -27,12 +28,19 @@ impl<'a> Knobs<'a> {
         for (control, room) in knobs.rooms(&limited).into_iter().enumerate().filter(|own| !start.is_locked[own.0]) {
             knobs.start[control] = if room > 0.0 { (start.values[control] / room).clamp(-1.0, 1.0) } else { 0.0 };
         }
+        (0..knobs.start.len()).for_each(|knob| knobs.start[knob] = knobs.start[knob].max(knobs.bounds(knob)[0]));
         knobs
     }
 
     pub fn bounds(&self, knob: usize) -> [f32; 2] {
         let control = &self.logic.controls[knob];
-        if self.is_locked[knob] { [self.start[knob]; 2] } else { [control.min, control.max] }
+        // It must leave room for what is locked under it.
+        let needs = self.logic.limits.iter().filter_map(|limit| match *limit {
+            Limit::AtMost { control, by } if by == knob && self.is_locked[control] => Some(self.start[control].abs()),
+            _ => None,
+        });
+        let low = needs.filter(|&need| need > 0.0).fold(control.min, f32::max).min(control.max);
+        if self.is_locked[knob] { [self.start[knob]; 2] } else { [low, control.max] }
     }
 
     pub fn values(&self, knobs: &[f32]) -> Vec<f32> {

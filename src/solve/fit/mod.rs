@@ -8,6 +8,7 @@
 
 mod descent;
 mod knobs;
+mod pins;
 mod place;
 mod probe;
 mod smooth;
@@ -87,7 +88,7 @@ impl<'a> Fitter<'a> {
                 Descent::new(&self.knobs, &probe, wanted.iter().map(|own| Aim::at(own.1, 1.0)).collect()).search(near)
             }
             Target::Surface(surface, points) => surface::fit(self, surface, points, near),
-            Target::Pins(pins) => self.to_pins(pins),
+            Target::Pins(pins) => pins::fit(self, pins),
         }
     }
 
@@ -159,23 +160,5 @@ impl<'a> Fitter<'a> {
 
     fn seen(&self) -> &[bool] {
         once(&self.seen, || surface::seen(self.rig, &self.reach)).as_slice()
-    }
-
-    /// Many poses meet a few pins. The rest of the face is held faintly where it starts, which picks the least change.
-    fn to_pins(&self, pins: &[Pin]) -> Answer {
-        /// The weight of the whole rest of the face, against 1 for the pins: while controls are chosen, and after.
-        const HOLD: [f32; 2] = [0.02, 1e-5];
-        /// A control must bring the pins this much nearer, in millimetres, to be worth having.
-        const WORTH_MM: f64 = 0.5;
-
-        let (start, others) = (self.at_start(), &self.sparse().vertices);
-        let probe = Probe::new(self.rig, pins.iter().map(|pin| pin.vertex).chain(others.iter().copied()).collect());
-        let [choosing, meeting] = HOLD.map(|hold| {
-            let held = others.iter().map(|&v| Aim::at(start[v], hold * pins.len() as f32 / others.len() as f32));
-            Descent::new(&self.knobs, &probe, pins.iter().map(|pin| Aim::at(pin.at, 1.0)).chain(held).collect())
-        });
-        let mut answer = choosing.sparing(WORTH_MM).search(None);
-        meeting.polish(&mut answer.knobs);
-        answer
     }
 }

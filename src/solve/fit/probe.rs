@@ -38,11 +38,16 @@ impl Probe {
     }
 }
 
+/// A control, and at one of its ends the sum of its squared travel and the vertices that it moves most.
+type End = (usize, f32, Vec<usize>);
+
 /// Which vertices the controls move.
 pub(super) struct Reach {
     pub rest: Vec<Vec3>,
     /// For each vertex, the furthest that anything takes it.
     pub travel: Vec<f32>,
+    /// For each control, the mean of its squared travel over all the vertices that move.
+    pub sizes: Vec<f32>,
     /// For each end of each control, the vertices that it moves most.
     favourites: Vec<Vec<usize>>,
 }
@@ -68,15 +73,15 @@ impl Reach {
             inputs.controls[control] = value;
             let travel: Vec<f32> = positions(&inputs).iter().zip(from).map(|(to, from)| to.distance(from)).collect();
             let least = FAR * travel.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-            (vec![(0..travel.len()).filter(|&vertex| travel[vertex] >= least).collect()], travel)
+            let favourites = (0..travel.len()).filter(|&vertex| travel[vertex] >= least).collect();
+            (vec![(control, travel.iter().map(|own| own * own).sum(), favourites)], travel)
         };
-        let join = |(mut all, a): (Vec<Vec<usize>>, Vec<f32>), (more, b): (Vec<Vec<usize>>, Vec<f32>)| {
+        let join = |(mut all, a): (Vec<End>, Vec<f32>), (more, b): (Vec<End>, Vec<f32>)| {
             all.extend(more);
             (all, a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect())
         };
         let ends: Vec<(usize, f32)> = ends.filter(|end| end.1 != 0.0).collect();
-        let (favourites, mut travel) =
-            ends.into_par_iter().map(of_end).reduce(|| (Vec::new(), vec![0.0; rest.len()]), join);
+        let (ends, mut travel) = ends.into_par_iter().map(of_end).reduce(|| (Vec::new(), vec![0.0; rest.len()]), join);
         // A corrective may move what no control does alone.
         for (target, &signal) in rig.targets.iter().zip(&logic.weights) {
             if !pose_for(rig, signal).forced.iter().any(|forced| forced.0 == signal) {
@@ -87,7 +92,9 @@ impl Reach {
                     .for_each(|(&v, by)| travel[v as usize] = travel[v as usize].max(by.length()));
             }
         }
-        Self { rest, travel, favourites }
+        let (mut sizes, moved) = (vec![0.0_f32; logic.controls.len()], travel.iter().filter(|&&own| own > 0.0).count());
+        ends.iter().for_each(|&(control, sum, _)| sizes[control] = sizes[control].max(sum / moved.max(1) as f32));
+        Self { rest, travel, sizes, favourites: ends.into_iter().map(|end| end.2).collect() }
     }
 
     pub fn moved(&self) -> Vec<usize> {

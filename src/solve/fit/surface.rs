@@ -38,15 +38,15 @@ pub(super) fn seen(rig: &Rig, reach: &Reach) -> Vec<bool> {
 pub(crate) struct Guide(Vec<(usize, Vec3, Anchor, Vec3)>);
 
 impl Guide {
-    /// `points` are those of `neutral`, in the rig's space. `None` if it has no part of the face.
-    pub fn new(fitter: &Fitter<'_>, neutral: &Nearest, points: &[Vec3]) -> Option<Self> {
+    /// `points` are those of `neutral`, in the rig's space, and `over` lays the rig's face on its. `None` if it has no part of the face.
+    pub fn new(fitter: &Fitter<'_>, neutral: &Nearest, points: &[Vec3], over: impl Fn(Vec3) -> Vec3) -> Option<Self> {
         /// Further than this, the mesh does not have that part of the face.
         const FURTHEST_MM: f32 = 15.0;
 
         let (rig, rest) = (fitter.rig, &fitter.reach.rest);
         let normals = Posed::new(rig, &Inputs::rest(&rig.logic)).normals;
         let bind = |&vertex: &usize| {
-            let (anchor, distance) = neutral.to(rest[vertex]);
+            let (anchor, distance) = neutral.to(over(rest[vertex]));
             let is_it = distance < FURTHEST_MM * rig.millimetre() && normal(points, &anchor).dot(normals[vertex]) > 0.5;
             is_it.then(|| (vertex, rest[vertex], anchor, anchor.read(points)))
         };
