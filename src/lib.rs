@@ -22,6 +22,7 @@
 //! ```
 
 mod anatomy;
+mod board;
 mod build;
 mod check;
 mod decompose;
@@ -40,14 +41,16 @@ mod rig;
 mod skinning;
 mod solve;
 mod spec;
+mod take;
+mod vrm;
 
 pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
 pub use eval::{BoneTransform, Evaluator, Frame, Skinning};
 pub use project::{
-    Cast, CastOutcome, CheckOptions, Decomposition, DiffOptions, Difference, Draft, FixOptions, InitOptions, Input,
+    BakeOptions, Baked, BlenderOptions, ViewOptions, bake, blender, runtime, view, Cast, CastOutcome, CheckOptions, Decomposition, DiffOptions, Difference, Draft, FixOptions, InitOptions, Input,
     Outcome, Pin, PoseOptions, Profile, Progress, Repairs, ReportFormat, SheetOptions, Solution, SolveOptions, Summary,
     Verdict, build, check, decompose, demo, diff, explain, fix, init, inspect, pose, sheet, solve,
 };
 pub use rig::{Rig, Shading, View};
-pub use spec::Collisions;
+pub use spec::{Collisions, Neutral};

@@ -96,6 +96,8 @@ pub struct Finding {
     /// The frames of the take that have it, from 0, and the worst of them.
     pub(crate) frames: Vec<usize>,
     pub(crate) worst_frame: Option<usize>,
+    /// When that frame is.
+    pub(crate) worst_seconds: Option<f32>,
     /// The entries of the user's own files that have a part in it, the likeliest cause first.
     pub(crate) written: Vec<Place>,
     /// What a baseline has for it, if it has got worse since: the value, and whether it was an error.
@@ -172,6 +174,7 @@ impl Finding {
             between: None,
             frames: Vec::new(),
             worst_frame: None,
+            worst_seconds: None,
             written: Vec::new(),
             was: None,
         }

@@ -27,7 +27,7 @@ use rayon::prelude::*;
 pub(crate) use case::Case;
 pub(crate) use finding::{Coverage, Mark, Pair, Played, Skipped, Stale, Waived};
 pub use finding::{Finding, Report};
-pub(crate) use rules::{all as rules, companions};
+pub(crate) use rules::{all as rules, arkit_names, companions};
 pub(crate) use search::admitted;
 pub(crate) use subject::Subject;
 pub(crate) use waivers::{is_piece_of, is_side_of};

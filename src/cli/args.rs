@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::bake::Bake;
+use super::build::Build;
+use super::elsewhere::{Blender, Runtime, View};
 use super::check::{Check, Explain};
 use super::decompose::Decompose;
 use super::diff::Diff;
@@ -20,8 +23,10 @@ Examples:
   rigsmith pose demo/ada.toml --pose happy --look 15,0 -o happy.png
   rigsmith solve demo/ada.toml --target sculpt.obj
   rigsmith decompose scans.glb -o hybrid.glb
+  rigsmith bake demo/ada.toml talk.csv -o talk.glb
+  rigsmith view demo/ada.toml -o ada.html
 
-An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB, FBX, OBJ or PLY model.
+An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB, VRM, FBX, OBJ or PLY model.
 Exit codes: 0 all well; 1 `check` found a fault, or `diff` a difference; 2 the input or the call is wrong.";
 
 /// Builds facial rigs: a head mesh and TOML in; glTF, expression sheets and a clash verdict out
@@ -56,7 +61,15 @@ pub enum Command {
     Pose(Pose),
     /// Find the control values that best give a posed mesh, a folder of them, or pinned landmarks
     Solve(Solve),
-    /// Describe a rig: its mesh, bones, controls, poses and sheets
+    /// Write a recorded take, lip-sync cues or keyed poses as a clip that any glTF player shows with its correctives
+    Bake(Bake),
+    /// Write one offline page with the face, its control board, its clips and what `check` finds
+    View(View),
+    /// Write a script that rebuilds the rig in Blender, with a control board and native drivers
+    Blender(Blender),
+    /// Write the JavaScript module that runs a built GLB's logic in three.js
+    Runtime(Runtime),
+    /// Describe a rig: its budget, mesh, bones, controls, poses and sheets
     Inspect(Inspect),
 }
 
@@ -83,28 +96,25 @@ pub struct Init {
 }
 
 #[derive(Args)]
-pub struct Build {
-    /// Rig files or models
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
-    /// The .glb to write, or a folder for several inputs
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    #[command(flatten)]
-    pub loading: Loading,
-}
-
-#[derive(Args)]
 pub struct Sheet {
     /// Rig files or models. Several get a row each
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// The picture to write
+    /// The picture to write. A take plays in a .gif or an .apng
     #[arg(short, long, value_name = "OUT.png")]
     pub output: PathBuf,
     /// Which sheet to draw; `inspect` lists them [default: poses]
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// Draw a take in place of a sheet
+    #[arg(long, value_name = "FILE", conflicts_with = "sheet")]
+    pub take: Option<PathBuf>,
+    /// The part of the take to draw [default: all in a film strip, the first 10 playing]
+    #[arg(long, value_name = "FROM,TO", value_parser = numbers::<2>, requires = "take")]
+    pub seconds: Option<[f32; 2]>,
+    /// How many frames the film strip has [default: 24]
+    #[arg(long, value_name = "N", requires = "take")]
+    pub frames: Option<usize>,
     /// Do not mark the tiles whose poses clash
     #[arg(long)]
     pub no_marks: bool,
@@ -149,6 +159,9 @@ pub struct Pose {
 pub struct Inspect {
     /// A rig file or a model
     pub input: PathBuf,
+    /// Warn of the caps that it passes in three, babylon, blender, godot, unity, unreal, bevy, bevy-0.17 or filament (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub engine: Vec<String>,
     /// How to print it
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
@@ -186,6 +199,9 @@ pub struct Loading {
     /// Where the character has a shape, clip or joint of the same name: keep or replace it [default: the rig's, or keep]
     #[arg(long, value_name = "WHAT")]
     pub collisions: Option<String>,
+    /// Have morph targets leave the normals alone, as a toon face needs
+    #[arg(long)]
+    pub no_morph_normals: bool,
 }
 
 #[derive(Args)]

@@ -1,9 +1,12 @@
 //! Arguments in, text and an exit code out. All the work is done by the library's public API.
 
 mod args;
+mod bake;
+mod build;
 mod check;
 mod decompose;
 mod diff;
+mod elsewhere;
 mod fix;
 mod progress;
 mod solve;
@@ -61,13 +64,15 @@ fn execute(command: Command) -> Result<Reply, Error> {
             let outcome = rigsmith::init(args.model, &options)?;
             Reply { code: if outcome.value.has_face { 0 } else { WRONG_CALL }, ..wrote(outcome) }
         }
-        Command::Build(args) => {
-            let inputs = args.loading.inputs(&args.inputs)?;
-            wrote_cast(progress::shown(&inputs, |cast| cast.build(args.output))?, &inputs)
-        }
+        Command::Build(args) => build::run(args)?,
+        Command::Bake(args) => bake::run(args)?,
+        Command::View(args) => elsewhere::view(args)?,
+        Command::Blender(args) => elsewhere::blender(args)?,
+        Command::Runtime(args) => wrote(rigsmith::runtime(args.output)?),
         Command::Sheet(args) => {
             let mut options = SheetOptions::default();
             (options.sheet, options.no_marks) = (args.sheet, args.no_marks);
+            (options.take, options.seconds, options.frames) = (args.take, args.seconds, args.frames);
             options.skinning = words(&args.skinning)?.pop().unwrap_or_default();
             options.size = args.picture.size;
             options.views = words(&args.picture.view)?;
@@ -95,7 +100,8 @@ fn execute(command: Command) -> Result<Reply, Error> {
         }
         Command::Inspect(args) => {
             let outcome = rigsmith::inspect(&args.loading.input(&args.input)?)?;
-            outcome.warnings.iter().for_each(tell);
+            let caps: Vec<_> = args.engine.iter().map(|name| outcome.value.for_engine(name)).collect::<Result<_, _>>()?;
+            outcome.warnings.iter().chain(caps.iter().flatten()).for_each(tell);
             let text = match args.format {
                 Format::Text => outcome.value.to_string(),
                 Format::Json => outcome.value.to_json(),
@@ -125,6 +131,7 @@ impl Loading {
         let input = self.donor.iter().fold(input, Input::donor);
         let input = self.bones.into_iter().fold(input, Input::bones);
         let input = self.morphs.into_iter().fold(input, Input::morphs);
+        let input = if self.no_morph_normals { input.morph_normals(false) } else { input };
         let input = words(&self.collisions)?.into_iter().fold(input, Input::collisions);
         Ok(words(&self.profile)?.into_iter().fold(input, Input::profile))
     }

@@ -30,6 +30,11 @@ impl Inputs {
         Self { controls: vec![0.0; logic.controls.len()], ..Self::default() }
     }
 
+    pub fn with(mut self, control: usize, value: f32) -> Self {
+        self.controls[control] = value;
+        self
+    }
+
     pub fn of(logic: &Logic, pose: &Pose) -> Result<Self, Diagnostic> {
         let mut inputs = Self::rest(logic);
         inputs.apply(logic, pose)?;

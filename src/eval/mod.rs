@@ -1,5 +1,6 @@
 //! Control values to posed vertices: limits, then drivers, then morphs, then skinning.
 
+mod between;
 mod deform;
 mod drive;
 mod dual;

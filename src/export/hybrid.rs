@@ -3,7 +3,8 @@
 use glam::{Mat4, Quat, Vec3};
 use serde_json::json;
 
-use super::clips::{self, ClipNodes};
+use super::channels::ClipNodes;
+use super::clips;
 use super::document::{Document, Usage, tidy_json};
 use super::{materials, mesh};
 use crate::diag::{Error, Result};

@@ -59,10 +59,14 @@ pub(super) fn rigged_primitive(document: &mut Document, rig: &Rig, piece: &Piece
     primitive["attributes"]["WEIGHTS_0"] = json!(document.accessor(&weights, 4, Usage::Vertices));
 
     if !rig.targets.is_empty() {
+        let has_normals = rig.has_morph_normals();
         let mut deltas = Deltas { document, piece, zeros: None };
         let mut target = |target: &Target| {
-            let [positions, normals] = [&target.positions, &target.normals].map(|values| deltas.write(target, values));
-            json!({ "POSITION": positions, "NORMAL": normals })
+            let mut entry = json!({ "POSITION": deltas.write(target, &target.positions) });
+            if has_normals {
+                entry["NORMAL"] = json!(deltas.write(target, &target.normals));
+            }
+            entry
         };
         primitive["targets"] = rig.targets.iter().map(&mut target).collect();
     }

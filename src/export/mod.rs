@@ -1,5 +1,7 @@
 //! Rigs and poses to the bytes of files. The same rig always gives the same bytes.
 
+mod blender;
+mod channels;
 mod clips;
 mod document;
 #[cfg(test)]
@@ -11,6 +13,8 @@ mod obj;
 mod pack;
 mod rewrite;
 mod sparse;
+mod stray;
+mod take;
 #[cfg(test)]
 mod tests;
 
@@ -18,11 +22,17 @@ use serde_json::json;
 
 use crate::diag::Result;
 use crate::mesh::Model;
-pub(crate) use clips::{ClipNodes, write as write_clips, write_channels};
+pub(crate) use blender::blender_script;
+pub(crate) use channels::{ClipNodes, write_channels};
+pub(crate) use clips::write as write_clips;
+pub(crate) use take::write_take;
 pub(crate) use document::{Document, Usage, frame, tidy_json};
 pub(crate) use hybrid::hybrid_glb;
 pub(crate) use obj::obj_files;
 pub(crate) use rewrite::{Rewrite, take};
+
+/// The ES module that runs the logic of a built GLB in three.js.
+pub(crate) const RUNTIME: &str = include_str!("runtime/rigsmith.js");
 
 /// A GLB of a model as it stands, with no skin, targets or logic.
 pub(crate) fn static_glb(model: &Model) -> Result<Vec<u8>> {

@@ -8,6 +8,7 @@
 //! The result is read from the document that `build` writes, so a rig text and its GLB are the same rig.
 
 mod alone;
+mod expressions;
 mod fit;
 mod joints;
 mod logic;
@@ -19,10 +20,13 @@ mod skins;
 mod strip;
 mod targets;
 mod weights;
+mod whole;
 mod write;
 
 pub(crate) use alone::{alone, free_slots};
+pub(crate) use expressions::Vrm;
 pub(crate) use strip::stripped;
+pub(crate) use whole::{Whole, rewritten, without_morph_normals};
 
 use crate::diag::{Diagnostic, Error, Result};
 use crate::export::{self, Rewrite};
@@ -132,6 +136,13 @@ pub(crate) fn flattened(rig: Rig, collisions: Collisions, warnings: &mut Vec<Dia
         return Ok(character);
     };
     attach(face, &character, &GraftSpec::default(), collisions, warnings)
+}
+
+/// Says what of its source a rig's GLB, which is called `output`, does not hold.
+pub(crate) fn left_out(rig: &Rig, output: &str) -> Option<Diagnostic> {
+    let carried = &rig.model.carried;
+    (!carried.left_out.is_empty() && carried.kept.is_none())
+        .then(|| Diagnostic::warning(format!("{output} leaves out some of the model: {}", carried.left_out.join(", "))))
 }
 
 /// The GLB of a rig, in its source's own document if that was kept.

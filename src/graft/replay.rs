@@ -24,29 +24,27 @@ pub(super) fn replayed(rig: Rig, performances: &[Performance], names: &[&str]) -
     let kept = kept_of(&rig)?;
     let mut rewrite = Rewrite::new(kept, &rig.model)?;
     let controls: Vec<Option<usize>> = names.iter().map(|&name| rig.controls().position(|own| own.0 == name)).collect();
-    let is_moved = |&bone: &usize| rig.logic.motions.iter().any(|motion| motion.bone == bone);
-    let joints: Vec<(usize, usize)> =
-        (0..rig.bones.len()).filter(is_moved).filter_map(|b| Some((b, kept.bones[b]?))).collect();
-    let meshes: Vec<_> = kept.instances.iter().map(|instance| (instance.node, instance.targets.clone())).collect();
-    let rest = State::new(&rig, &Inputs::rest(&rig.logic)).weights;
+    let ClipNodes { meshes, joints } = ClipNodes::of(&rig, kept);
+    let rest = State::new(&rig, &Inputs::rest(&rig.logic));
     for performance in performances {
         let state = |&seconds: &f32| {
             let mut inputs = Inputs { unlimited: true, ..Inputs::rest(&rig.logic) };
             for (target, weight) in performance.at(seconds) {
                 // The control of a target with a default weight runs from there.
-                match rig.targets().position(|own| own == names[target]).filter(|&own| rest[own] != 0.0) {
+                match rig.targets().position(|own| own == names[target]).filter(|&own| rest.weights[own] != 0.0) {
                     Some(own) => inputs.forced.push((rig.logic.weights[own], weight)),
                     None => controls[target].into_iter().for_each(|control| inputs.controls[control] = weight),
                 }
             }
             (seconds, State::new(&rig, &inputs))
         };
-        let keys: Vec<(f32, State)> = times(performance).iter().map(state).collect();
+        let states: Vec<(f32, State)> = times(performance).iter().map(state).collect();
+        let keys: Vec<(f32, &State)> = states.iter().map(|(seconds, state)| (*seconds, state)).collect();
         // A joint that the clip moves itself stays the clip's.
         let own = items(&kept.json["animations"][performance.clip]["channels"]);
         let is_free = |(_, node): &&(usize, usize)| own.iter().all(|channel| channel["target"]["node"] != *node);
         let nodes = ClipNodes { meshes: meshes.clone(), joints: joints.iter().filter(is_free).copied().collect() };
-        for (target, sampler) in write_channels(&mut rewrite.document, &keys, &nodes) {
+        for (target, sampler) in write_channels(&mut rewrite.document, &keys, &rest, &nodes) {
             let clip = &mut rewrite.document.root["animations"][performance.clip];
             let sampler = append(clip, "samplers", sampler);
             append(clip, "channels", json!({ "sampler": sampler, "target": target }));

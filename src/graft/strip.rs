@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::skins::{Skin, groups, move_mesh};
 use super::weights::{self, Weights};
-use super::{kept_of, targets};
+use super::{expressions, kept_of, targets};
 use crate::diag::Diagnostic;
 use crate::export::{Rewrite, take};
 use crate::import;
@@ -65,6 +65,7 @@ fn without(rig: &Rig, added: &Added) -> Result<Rig, String> {
                 truncate(primitive, "targets", names.len());
             }
             targets::recount(&mut rewrite, instance, mesh, &names)?;
+            expressions::unbind(&mut rewrite.document.root, instance.node, mesh, names.len());
         }
         match index_in(&kept.json["nodes"][instance.node]["skin"]) {
             Some(skin) if skin >= skins => {

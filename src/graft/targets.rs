@@ -22,6 +22,7 @@ pub(super) fn write(
     work: Work,
 ) -> Result<(), String> {
     let mesh = rewrite.own_mesh(instance.node);
+    let usual: &[&str] = if rig.has_morph_normals() { &["POSITION", "NORMAL"] } else { &["POSITION"] };
     for group in groups(rewrite.kept, instance.node) {
         let normals = index_in(&group.attributes["NORMAL"]).map(|accessor| rewrite.accessors.floats(accessor, 3..=3));
         let normals = normals.transpose()?.unwrap_or_default();
@@ -48,7 +49,7 @@ pub(super) fn write(
                     targets[slot][name] = accessor.clone();
                 }
             }
-            even_out(rewrite, &mut targets, &group, &mut zeros);
+            even_out(rewrite, &mut targets, &group, usual, &mut zeros);
             rewrite.document.root["meshes"][mesh]["primitives"][number]["targets"] = targets.into();
         }
     }
@@ -78,9 +79,9 @@ fn deltas(target: &Target, placements: &[&Placement], normals: &[Vec3]) -> [BTre
 
 /// Gives every target of a primitive the same attributes. Where one lacked an attribute that another has, three.js
 /// would take the base attribute for its delta.
-fn even_out(rewrite: &mut Rewrite, targets: &mut [Value], group: &Group, zeros: &mut BTreeMap<usize, usize>) {
+fn even_out(rewrite: &mut Rewrite, targets: &mut [Value], group: &Group, usual: &[&str], zeros: &mut BTreeMap<usize, usize>) {
     let stated = targets.iter().filter_map(Value::as_object).flat_map(Map::keys).map(String::as_str);
-    let usual = ["POSITION", "NORMAL"].into_iter().filter(|&name| !group.attributes[name].is_null());
+    let usual = usual.iter().copied().filter(|&name| !group.attributes[name].is_null());
     let names: BTreeSet<String> = stated.chain(usual).map(String::from).collect();
     for name in names.into_iter().rev() {
         let base = index_in(&group.attributes[&name]).map(|base| &rewrite.kept.json["accessors"][base]["type"]);

@@ -14,11 +14,13 @@ pub(super) struct Reader {
     path: PathBuf,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
+    /// Whether to keep the document of a rig that we wrote as one mesh, though it holds no more than the rig.
+    pub keeps_all: bool,
 }
 
 impl Reader {
     pub fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), files: vec![path.to_owned()], warnings: Vec::new() }
+        Self { path: path.to_owned(), files: vec![path.to_owned()], warnings: Vec::new(), keeps_all: false }
     }
 
     /// The folder of the model's file.
@@ -44,7 +46,7 @@ impl Reader {
 }
 
 /// The bytes of an ordinary file. A device or a pipe might never end, so it is refused.
-pub(super) fn read(path: &Path) -> Result<Vec<u8>, Cause> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Cause> {
     let explain = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound => "there is no such file".to_owned(),
         _ => error.to_string(),

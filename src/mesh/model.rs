@@ -30,6 +30,9 @@ pub(crate) struct Model {
     pub source_vertex: Vec<u32>,
     /// How many vertices the source file has, with those that no face uses.
     pub source_count: usize,
+    /// The source's polygons, in the order of the triangles, as runs: how many triangles each was cut into, and how
+    /// many such polygons follow each other. Empty if it had only triangles.
+    pub polygons: Vec<(u32, u32)>,
     pub carried: Carried,
 }
 
@@ -114,6 +117,18 @@ pub(crate) struct Image {
 }
 
 impl Model {
+    /// Notes how many triangles each of the source's polygons was cut into.
+    pub fn set_polygons(&mut self, triangles: &[u32]) {
+        let runs = triangles.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32));
+        self.polygons = if triangles.iter().all(|&count| count == 1) { Vec::new() } else { runs.collect() };
+    }
+
+    /// Whether some runs of polygons have just its triangles.
+    pub fn is_covered_by(&self, polygons: &[(u32, u32)]) -> bool {
+        let triangles = polygons.iter().map(|&(each, count)| u128::from(each) * u128::from(count));
+        triangles.sum::<u128>() == self.triangles.len() as u128
+    }
+
     /// Moves the model by a rotation, a uniform positive scale and a translation.
     pub fn transform(&mut self, by: Affine3A) {
         self.carried.from_file = by * self.carried.from_file;

@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
+use super::load::has_extension;
 use super::output::{self, Staged, Writer};
 use super::spool::Spool;
 use super::{Cast, CastOutcome, Input, Outcome, cast::Takes};
 use crate::diag::{Diagnostic, Result};
-use crate::graft;
+use crate::{graft, vrm};
 use crate::rig::Rig;
 
 /// Compiles each input to a GLB.
 ///
 /// With one input, `out` is the `.glb` to write. With several, or if it has no extension or is a folder, it is the
 /// folder in which each is written under its input's name.
+///
+/// A VRM that goes to a `.vrm`, as it does in a folder, is in the `morphs` profile and gains its expressions.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -35,10 +38,10 @@ impl Cast<'_> {
     /// If `out` is wrong, or two inputs would go to one place. Nothing is written then.
     pub fn build(&self, out: impl AsRef<Path>) -> Result<CastOutcome> {
         let out = out.as_ref();
-        let places = places(self.inputs, out)?;
+        let (inputs, places) = places(self.inputs, out)?;
         let failure = |place: &Path, error: std::io::Error| output::cannot_write(place, &error.to_string());
         let spool = Spool::near(out).map_err(|error| failure(out, error))?;
-        let takes = self.each(|index, rig, warnings| {
+        let takes = self.with_inputs(&inputs).each(|index, rig, warnings| {
             let place = &places[index];
             Ok(spool.put(&glb(&rig, place, warnings)?).map_err(|error| failure(place, error))?)
         })?;
@@ -62,25 +65,28 @@ impl Cast<'_> {
 
 /// The GLB of `rig`, which is to go to `place`.
 pub(super) fn glb(rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
-    let left_out = &rig.model.carried.left_out;
-    if !left_out.is_empty() && rig.model.carried.kept.is_none() {
-        let message = format!("`{}` leaves out some of the model: {}", place.display(), left_out.join(", "));
-        warnings.push(Diagnostic::warning(message));
-    }
+    warnings.extend(graft::left_out(rig, &format!("`{}`", place.display())).into_iter().chain(vrm::licence_warning(rig)));
     graft::glb(rig, warnings)
 }
 
-/// Where each input's GLB goes.
-pub(super) fn places(inputs: &[Input], out: &Path) -> Result<Vec<PathBuf>> {
+/// Each input as it is to be built, and where it goes.
+pub(super) fn places(inputs: &[Input], out: &Path) -> Result<(Vec<Input>, Vec<PathBuf>)> {
+    let places = files(inputs, out)?;
+    let built = |(input, place): (&Input, &PathBuf)| input.clone().for_vrm(has_extension(place, "vrm"));
+    Ok((inputs.iter().zip(&places).map(built).collect(), places))
+}
+
+fn files(inputs: &[Input], out: &Path) -> Result<Vec<PathBuf>> {
     let is_folder = out.is_dir() || out.extension().is_none() || out.to_string_lossy().ends_with(is_separator);
     if !is_folder && inputs.len() == 1 {
-        output::extension(out, &["glb"])?;
+        output::extension(out, &["glb", "vrm"])?;
         return Ok(vec![out.to_owned()]);
     }
-    if !is_folder && output::extension(out, &["glb"]).is_ok() {
+    if !is_folder && output::extension(out, &["glb", "vrm"]).is_ok() {
         return Err(output::cannot_write(out, "several inputs need a folder as their output").into());
     }
-    let places: Vec<PathBuf> = inputs.iter().map(|input| out.join(format!("{}.glb", input.stem()))).collect();
+    let name = |input: &Input| format!("{}.{}", input.stem(), if input.stays_a_vrm() { "vrm" } else { "glb" });
+    let places: Vec<PathBuf> = inputs.iter().map(|input| out.join(name(input))).collect();
     // Some file systems take no notice of letter case.
     let keys: Vec<String> = inputs.iter().map(|input| input.stem().to_lowercase()).collect();
     for (later, key) in keys.iter().enumerate() {

@@ -83,6 +83,14 @@ impl<'a> Cast<'a> {
         Self { is_all_or_nothing: true, ..Self::new(inputs) }
     }
 
+    /// The same cast, with other settings for its inputs.
+    pub(super) fn with_inputs<'b>(&self, inputs: &'b [Input]) -> Cast<'b>
+    where
+        'a: 'b,
+    {
+        Cast { inputs, progress: self.progress, is_all_or_nothing: self.is_all_or_nothing }
+    }
+
     /// Loads each input, and hands its index, its rig and its warnings to `work`.
     pub(super) fn each<T: Send>(
         &self,

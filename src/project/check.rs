@@ -10,7 +10,7 @@ use super::review::{Review, Reviewed};
 use super::{Cast, CastOutcome, Input, Outcome, output, stale};
 use crate::check::Report;
 use crate::diag::{Error, Result};
-use crate::import::Take;
+use crate::take::Take;
 use crate::report::{self, Context, Told};
 
 /// What [`check`](fn@check) checks with, and where and how it writes its verdict.
@@ -27,7 +27,7 @@ pub struct CheckOptions {
     pub all: bool,
     /// Whether a warning fails its case in JUnit, as an error does.
     pub strict: bool,
-    /// A recorded performance, as CSV, of which every frame is checked too.
+    /// A take, in any form that [`bake`](fn@crate::bake) reads, of which every frame is checked too.
     pub take: Option<PathBuf>,
     /// A TOML file whose `[check]` table lies over that of each input.
     pub config: Option<PathBuf>,
@@ -119,7 +119,7 @@ impl Cast<'_> {
         };
         let mut takes =
             self.each_placed(|index, rig, places, warnings| review.of(&self.inputs[index], rig, places, warnings))?;
-        takes.read.extend(options.take.iter().chain(config.iter().flat_map(Config::files)).cloned());
+        takes.read.extend(take.iter().flat_map(|take| &take.files).chain(config.iter().flat_map(Config::files)).cloned());
         self.errors(&takes)?;
 
         let is_whole = takes.results.iter().all(Result::is_ok);

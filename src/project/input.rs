@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::load::{Loaded, load, named_files};
+use super::load::{Loaded, has_extension, load, named_files, named_mesh};
 use super::{Cast, CastOutcome, Outcome, output};
 use crate::diag::{Diagnostic, Result};
 use crate::import::unique_name;
@@ -28,13 +28,17 @@ pub struct Input {
     pub(super) budget: Budget,
     /// Whether a model's shapes are to give up their jaw and eyes.
     pub(super) decomposes: bool,
+    pub(super) morph_normals: Option<bool>,
+    /// Whether it is to gain a VRM's expressions.
+    pub(super) is_for_vrm: bool,
 }
 
 impl Input {
     /// The file at `path`, as it is.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        let (presets, mesh, profile, donor, collisions, budget) = Default::default();
-        Self { path: path.into(), presets, mesh, profile, donor, collisions, budget, decomposes: false }
+        let (presets, mesh, profile, donor, collisions, budget, morph_normals) = Default::default();
+        let (decomposes, is_for_vrm) = (false, false);
+        Self { path: path.into(), presets, mesh, profile, donor, collisions, budget, decomposes, morph_normals, is_for_vrm }
     }
 
     /// Adds a preset, by name or path. Later ones override earlier ones.
@@ -88,6 +92,32 @@ impl Input {
         self
     }
 
+    /// Says whether morph targets turn normals, in place of what the rig says. A toon face's are set by hand, and look
+    /// best left alone.
+    #[must_use]
+    pub fn morph_normals(mut self, are_kept: bool) -> Self {
+        self.morph_normals = Some(are_kept);
+        self
+    }
+
+    /// A VRM is flat, unless another profile is asked for, which is then an error.
+    pub(super) fn for_vrm(self, is_for_vrm: bool) -> Self {
+        let is_flat = is_for_vrm && self.budget == Budget::default();
+        Self { is_for_vrm, profile: self.profile.or(is_flat.then_some(Profile::Morphs)), ..self }
+    }
+
+    /// Whether its model is a `.vrm`, and it asks for nothing that one cannot hold.
+    pub(super) fn stays_a_vrm(&self) -> bool {
+        let model = self.mesh.clone().or_else(|| named_mesh(&self.path, &self.presets));
+        let can_be = self.budget == Budget::default() && self.profile.is_none_or(|own| own == Profile::Morphs);
+        can_be && has_extension(model.as_ref().unwrap_or(&self.path), "vrm")
+    }
+
+    /// Whether it is the file as it is.
+    pub(super) fn is_plain(&self) -> bool {
+        self.arguments(|_| String::new()).len() == 1
+    }
+
     /// The file that this names.
     pub fn path(&self) -> &Path {
         &self.path
@@ -126,7 +156,8 @@ impl Input {
             ("--collisions", word(self.collisions, &Collisions::NAMED)),
         ]);
         let flags = settings.filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
-        [shown(&self.path)].into_iter().chain(flags).collect()
+        let switch = (self.morph_normals == Some(false)).then(|| "--no-morph-normals".into());
+        [shown(&self.path)].into_iter().chain(flags).chain(switch).collect()
     }
 
     /// The file's name without its extension.

@@ -11,7 +11,7 @@ use crate::build::{self, Plan, SculptFile};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::{Inputs, holders};
 use crate::flatten::flatten;
-use crate::graft;
+use crate::{graft, vrm};
 use crate::import::{self, Imported};
 use crate::rig::{Budget, Profile, Rig};
 use crate::spec::{CorrectiveSpec, Recipe, Spec};
@@ -62,7 +62,16 @@ pub(super) fn load(input: &Input) -> Result<Loaded> {
         Some(Profile::Morphs) => (flatten(rig, &mut warnings), None),
         _ => (rig, None),
     };
+    let rig = finished(rig, input, &Spec::default(), &mut warnings)?;
     Ok(Loaded { rig, warnings, files, places: Places::default(), reworked })
+}
+
+/// What is done to a rig once it is whole, wherever it came from.
+fn finished(mut rig: Rig, input: &Input, spec: &Spec, warnings: &mut Vec<Diagnostic>) -> Result<Rig> {
+    if input.is_for_vrm {
+        rig = vrm::expressed(rig, input.collisions.unwrap_or(spec.graft.collisions), warnings)?;
+    }
+    if input.morph_normals.unwrap_or(!spec.drops_morph_normals) { Ok(rig) } else { graft::without_morph_normals(rig) }
 }
 
 /// The profile that the call asks for, in so many words or by giving a budget.
@@ -128,6 +137,7 @@ pub(super) fn compile(spec: &Spec, mesh: Option<&Path>, input: &Input) -> Result
     let (reworked, collisions) =
         (reworked.filter(|_| input.decomposes), input.collisions.unwrap_or(spec.graft.collisions));
     let rig = graft::attach(rig, &source.rig, &spec.graft, collisions, &mut source.warnings)?;
+    let rig = finished(rig, input, spec, &mut source.warnings)?;
     let files = [spec.files.clone(), source.files, sculpt_files].concat();
     Ok(Loaded { rig, warnings: source.warnings, files, places: Places::of(spec), reworked })
 }
@@ -158,6 +168,12 @@ pub(super) fn named_files(path: &Path, presets: &[String]) -> Vec<PathBuf> {
     let Some(Ok(spec)) = has_extension(path, "toml").then(|| Spec::from_file(path, presets)) else { return Vec::new() };
     let sculpts = spec.sculpts().filter_map(|sculpt| sculpt.file.as_ref());
     spec.files.iter().chain(spec.mesh.file.as_deref()).chain(spec.donor.as_deref()).chain(sculpts).cloned().collect()
+}
+
+/// The model that a rig text names, if it keeps that model's document.
+pub(super) fn named_mesh(path: &Path, presets: &[String]) -> Option<PathBuf> {
+    let spec = Spec::from_file(Some(path).filter(|path| has_extension(path, "toml"))?, presets).ok()?;
+    spec.mesh.file.filter(|_| !spec.graft.is_off).map(|file| file.value)
 }
 
 /// The sculpts by path, and every file that reading them took.

@@ -1,5 +1,6 @@
 //! The library's front door: one function per command.
 
+mod bake;
 mod baseline;
 mod build;
 mod cast;
@@ -11,6 +12,7 @@ mod diff;
 mod distance;
 mod donor;
 mod explain;
+mod film;
 mod fix;
 mod init;
 mod input;
@@ -22,15 +24,21 @@ mod pose;
 mod review;
 mod rework;
 mod rig_text;
+mod runtimes;
 mod sheet;
 mod solve;
 mod spool;
 mod stale;
+mod view;
+mod watch;
 mod words;
 
 use std::path::PathBuf;
 
+pub use bake::{BakeOptions, Baked, bake};
 pub use build::build;
+pub use runtimes::{BlenderOptions, blender, runtime};
+pub use view::{ViewOptions, view};
 pub use cast::{Cast, CastOutcome, Progress};
 pub use check::{CheckOptions, ReportFormat, Verdict, check};
 pub use decompose::{Decomposition, decompose};

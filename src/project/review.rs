@@ -7,8 +7,7 @@ use super::places::Places;
 use super::stale::{self, Use};
 use crate::check::{self, Case, Report};
 use crate::diag::{Diagnostic, Result};
-use crate::eval::Inputs;
-use crate::import::Take;
+use crate::take::{Frames, Take};
 use crate::report::{self, Context, Entry};
 use crate::rig::{Rig, Severity};
 
@@ -38,9 +37,9 @@ impl Review<'_> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Reviewed> {
         self.config.map(|config| config.apply(&mut rig, &mut places)).transpose()?;
-        let frames = self.take.map(|take| take.frames(&rig.logic, warnings)).transpose()?;
+        let frames = self.take.map(|take| take.frames(&rig, warnings)).transpose()?;
         let case = Case::new(&rig);
-        let mut report = run(&case, frames.as_deref());
+        let mut report = run(&case, frames.as_ref());
         for finding in report.findings.iter_mut().chain(report.waived.iter_mut().map(|waived| &mut waived.finding)) {
             finding.written = places.blame(case.rig(), finding);
         }
@@ -53,7 +52,12 @@ impl Review<'_> {
 }
 
 /// [`check::run`], with the rules that are off.
-pub(super) fn run(case: &Case<'_>, take: Option<&[Inputs]>) -> Report {
+pub(super) fn run(case: &Case<'_>, take: Option<&Frames>) -> Report {
     let off = check::rules().filter(|rule| rule.severity_in(&case.source.logic) == Some(Severity::Off));
-    Report { off: off.map(|rule| rule.name).collect(), ..check::run(case, take) }
+    let mut report = check::run(case, take.map(|take| &take.inputs[..]));
+    for finding in report.findings.iter_mut().chain(report.waived.iter_mut().map(|waived| &mut waived.finding)) {
+        let seconds = take.zip(finding.worst_frame).map(|(take, frame)| take.seconds[frame]);
+        finding.worst_seconds = seconds.map(|seconds| (seconds * 1000.0).round() / 1000.0);
+    }
+    Report { off: off.map(|rule| rule.name).collect(), ..report }
 }

@@ -1,11 +1,11 @@
 //! `rigsmith sheet`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::input::labels;
 use super::{Cast, CastOutcome, Input, Outcome, output};
 use crate::check::{self, Case, Finding};
-use crate::diag::Result;
+use crate::diag::{Error, Result};
 use crate::eval::{Inputs, Skinning};
 use crate::render::{self, Badge, Choice, Menu, Strip};
 use crate::rig::{Rig, Shading, Signal, View, folded};
@@ -29,6 +29,12 @@ pub struct SheetOptions {
     pub no_marks: bool,
     /// How bones are blended in the pictures. The marks are for linear blending in any case.
     pub skinning: Skinning,
+    /// A take to draw in place of a sheet: as a film strip to a `.png`, or playing to a `.gif` or an `.apng`.
+    pub take: Option<PathBuf>,
+    /// The part of the take to draw. By default all of it in a strip, and its first 10 seconds playing.
+    pub seconds: Option<[f32; 2]>,
+    /// How many frames a film strip has, by default 24.
+    pub frames: Option<usize>,
 }
 
 /// Draws a labelled grid of expressions to the PNG file `out`. Several inputs get a row each.
@@ -64,11 +70,13 @@ impl Cast<'_> {
     /// # Errors
     /// If an option is wrong, or `out` cannot be written or would replace an input.
     pub fn sheet(&self, out: impl AsRef<Path>, options: &SheetOptions) -> Result<CastOutcome> {
-        let strip = |choice: &Choice, rig: &Rig| {
-            let strip = choice.strip(rig, self.inputs.len())?;
-            let is_judged = !options.no_marks && may_have_a_face(rig);
-            Ok(if is_judged { strip.marked(|poses| badges(rig, poses)) } else { strip })
-        };
+        if let Some(take) = &options.take {
+            return self.film(take, out.as_ref(), options);
+        }
+        if options.seconds.is_some() || options.frames.is_some() {
+            return Err(Error::new("seconds and a count of frames are only for a take"));
+        }
+        let strip = |choice: &Choice, rig: &Rig| Ok(marked(choice.strip(rig, self.inputs.len())?, rig, options));
         let (out, options) = (out.as_ref(), options.for_renderer());
         output::extension(out, &["png"])?;
         render::check_tile_size(options.size)?;
@@ -110,6 +118,10 @@ impl Cast<'_> {
     }
 }
 
+pub(super) fn marked(strip: Strip, rig: &Rig, options: &SheetOptions) -> Strip {
+    if !options.no_marks && may_have_a_face(rig) { strip.marked(|poses| badges(rig, poses)) } else { strip }
+}
+
 /// The search for a face takes seconds where there is none, so it is made only if a shape is named for a part of one.
 fn may_have_a_face(rig: &Rig) -> bool {
     const WORDS: [&str; 14] = [
@@ -148,7 +160,7 @@ fn badges(rig: &Rig, mut poses: Vec<Inputs>) -> Vec<Vec<Badge>> {
 }
 
 impl SheetOptions {
-    fn for_renderer(&self) -> render::Options {
+    pub(super) fn for_renderer(&self) -> render::Options {
         let Self { sheet, size, views, shading, skinning, .. } = self.clone();
         render::Options { sheet, size: size.unwrap_or(TILE_PIXELS), views, shading, skinning }
     }
@@ -159,4 +171,11 @@ pub(super) fn draw(inputs: &[Input], rigs: &[Rig], options: &SheetOptions) -> Re
     let labels = labels(inputs);
     let named: Vec<(&str, &Rig)> = labels.iter().map(String::as_str).zip(rigs).collect();
     output::png(&render::sheet(&named, &options.for_renderer())?)
+}
+
+/// The PNG of the sheet that [`sheet`](fn@sheet) draws of one input, whose rig this is.
+pub(super) fn draw_marked(input: &Input, rig: &Rig, options: &SheetOptions) -> Result<Vec<u8>> {
+    let choice = Choice::new(&[&Menu::of(rig)], &options.for_renderer())?;
+    let strip = marked(choice.strip(rig, 1)?, rig, options);
+    output::png(&choice.page(&[&input.stem()], vec![strip], |_| Ok(rig.clone()))?)
 }

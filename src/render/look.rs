@@ -46,7 +46,7 @@ pub(super) struct Look<'a> {
     pub iris_color: Vec3,
     shading: Shading,
     /// Whether `colors` are ours, so that textures give only their alpha.
-    is_tinted: bool,
+    pub is_tinted: bool,
     /// One per vertex, or none at all without a face.
     roles: Vec<Role>,
     finishes: Vec<Finish>,

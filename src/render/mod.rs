@@ -18,6 +18,7 @@ mod light;
 mod look;
 mod normals;
 mod page;
+mod paint;
 mod plan;
 mod probes;
 mod raster;
@@ -35,6 +36,7 @@ mod tile;
 mod tint;
 
 use image::RgbImage;
+use rayon::prelude::*;
 
 use crate::diag::{Diagnostic, Result};
 use crate::eval::Inputs;
@@ -46,11 +48,15 @@ pub(crate) use comparison::{Contrast, comparison};
 pub(crate) use cut::Guides;
 use look::Look;
 pub(crate) use page::Badge;
+pub(crate) use paint::{Paint, paint};
 use scene::Subject;
 pub(crate) use sheet::{Choice, Menu, Strip};
 
 /// The widths that a tile can have, in pixels. Nothing can be made out below them, or is gained above.
 const SIZES: std::ops::RangeInclusive<u32> = 16..=4096;
+
+/// In all the frames of a picture that plays: over two minutes at the usual size.
+const MOST_MOVING_PIXELS: u64 = 300_000_000;
 
 /// Which sheet to draw, and how.
 #[derive(Clone, Debug)]
@@ -80,19 +86,39 @@ pub(crate) fn sheet(rigs: &[(&str, &Rig)], options: &Options) -> Result<RgbImage
 
 /// One pose with no labels, in each of `views` from left to right, or from the front if there are none.
 pub(crate) fn portrait(rig: &Rig, inputs: &Inputs, views: &[View], shading: Shading, size: u32) -> Result<RgbImage> {
+    Ok(portraits(rig, std::slice::from_ref(inputs), views, shading, size, 1)?.remove(0))
+}
+
+/// A [`portrait`] of each pose. They must not be too large, with as many again for each of the other `rigs`.
+pub(crate) fn portraits(
+    rig: &Rig,
+    poses: &[Inputs],
+    views: &[View],
+    shading: Shading,
+    size: u32,
+    rigs: usize,
+) -> Result<Vec<RgbImage>> {
     check_tile_size(size)?;
     let views = or_front(views);
     let height = views.iter().map(|&view| framing::film(view, size).height).max().unwrap_or(size);
     let whole = page::check_size(u64::from(size) * views.len() as u64, height.into())?;
-    let cameras = framing::cameras(rig, views)?;
-    let look = Look::new(rig, shading);
-    let subject = Subject { look: &look, posed: &look.pose(inputs), heat: None };
-    let mut image = RgbImage::new(whole.x, whole.y);
-    for (index, camera) in (0..).zip(&cameras) {
-        let picture = tile::draw(subject, camera, Film { width: size, height });
-        image::imageops::replace(&mut image, &picture, index * i64::from(size), 0);
+    if u64::from(whole.x * whole.y) * (poses.len() * rigs) as u64 > MOST_MOVING_PIXELS {
+        let error = Diagnostic::error(format!("{} frames of {} by {} pixels are too many", poses.len() * rigs, whole.x, whole.y));
+        return Err(error.help("ask for a smaller size, or fewer seconds").into());
     }
-    Ok(image)
+    let (cameras, look) = (framing::cameras(rig, views)?, Look::new(rig, shading));
+    let draw = |inputs: &Inputs| {
+        let subject = Subject { look: &look, posed: &look.pose(inputs), heat: None };
+        let mut image = RgbImage::new(whole.x, whole.y);
+        for (index, camera) in (0..).zip(&cameras) {
+            let picture = tile::draw(subject, camera, Film { width: size, height });
+            image::imageops::replace(&mut image, &picture, index * i64::from(size), 0);
+        }
+        image
+    };
+    // In batches, since a thread that waits for its picture's bands would start on ever more pictures.
+    let batches = poses.chunks(4 * rayon::current_num_threads());
+    Ok(batches.flat_map(|batch| batch.par_iter().map(draw).collect::<Vec<_>>()).collect())
 }
 
 pub(crate) fn check_tile_size(size: u32) -> Result<()> {

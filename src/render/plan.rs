@@ -1,10 +1,8 @@
 //! Turns the name of a sheet into its tiles: what each is called, and the pose and heat that it shows.
 
-use glam::{Vec2, Vec3};
-
 use crate::diag::{Diagnostic, Result};
-use crate::eval::{Inputs, Posed, REST, State};
-use crate::rig::{AVERAGE_EYE_SPACING_MM, Gaze, Limit, Logic, Pose, Rig, Shading, Sheet, Signal, Sweep, Tiles, View};
+use crate::eval::{Inputs, Posed, REST};
+use crate::rig::{AVERAGE_EYE_SPACING_MM, Limit, Logic, Pose, Rig, Shading, Sheet, Sweep, Tiles, View};
 
 pub(super) const BUILT_IN: [&str; 5] = ["poses", "shapes", "controls", "weights", "travel"];
 /// More than anyone can look at. It is checked before the tiles of a grid or a blend are made.
@@ -131,7 +129,7 @@ fn or_all(names: &[String], all: impl Iterator<Item = String>) -> Vec<String> {
     if names.is_empty() { all.collect() } else { names.to_vec() }
 }
 
-fn plain(inputs: Inputs, label: String) -> Tile {
+pub(super) fn plain(inputs: Inputs, label: String) -> Tile {
     Tile { label, inputs, heat: None }
 }
 
@@ -168,11 +166,7 @@ fn control_ends(logic: &Logic, name: &str) -> Vec<Result<Tile, Diagnostic>> {
         }
         // Nor would the X of a box that only fades one side of its Y.
         for found in logic.boxes.iter().filter(|found| logic.controls[found.x].name == name) {
-            let is_summed = |signal: &Signal| {
-                matches!(signal, Signal::Sum(_))
-                    && signal.terms().iter().any(|term| logic.signals[term.signal] == Signal::Control(found.x))
-            };
-            if !logic.signals.iter().any(is_summed) {
+            if logic.only_fades(found) {
                 inputs.controls[found.y] = logic.controls[found.y].max;
                 label = format!("{label}, with {}", logic.controls[found.y].name);
             }
@@ -192,32 +186,11 @@ fn crossing(logic: &Logic, on: &Pose, settings: [(&Sweep, f32); 2]) -> Result<Ti
 
 fn between(rig: &Rig, from: &str, to: &str, share: f32) -> Result<Tile, Diagnostic> {
     let (start, end) = (Inputs::named(&rig.logic, from)?, Inputs::named(&rig.logic, to)?);
-    let controls = start.controls.iter().zip(&end.controls).map(|(a, b)| a * (1.0 - share) + b * share).collect();
-    let gaze = match (start.gaze, end.gaze) {
-        (None, None) => None,
-        (gaze, _) if share == 0.0 => gaze,
-        (_, gaze) if share == 1.0 => gaze,
-        (Some(Gaze::At(a)), Some(Gaze::At(b))) => Some(Gaze::At(a.lerp(b, share))),
-        _ => {
-            let Vec2 { x: yaw, y: pitch } = gaze_angles(rig, &start).lerp(gaze_angles(rig, &end), share);
-            Some(Gaze::Angles { yaw, pitch })
-        }
-    };
     let percent = format!("{:.0}%", share * 100.0);
     let label = match share {
         0.0 => format!("{percent} \u{b7} {from}"),
         1.0 => format!("{percent} \u{b7} {to}"),
         _ => percent,
     };
-    Ok(plain(Inputs { controls, gaze, ..Inputs::default() }, label))
-}
-
-/// The yaw and pitch of the eyes in degrees, whether angles, a point or controls aim them.
-fn gaze_angles(rig: &Rig, inputs: &Inputs) -> Vec2 {
-    if let Some(Gaze::Angles { yaw, pitch }) = inputs.gaze {
-        return Vec2::new(yaw, pitch);
-    }
-    let state = State::new(rig, inputs);
-    let both: Vec3 = (0..2).map(|side| state.eye_turn(rig, side) * Vec3::Z).sum();
-    Vec2::new(both.x.atan2(both.z), both.y.atan2(both.x.hypot(both.z))).map(f32::to_degrees)
+    Ok(plain(start.towards(rig, &end, share), label))
 }

@@ -62,6 +62,13 @@ impl Choice {
         Ok(Self { name: name.into(), sheet, size: options.size, skinning: options.skinning })
     }
 
+    /// For the frames of a take, which [`Choice::strip_of`] is given.
+    pub fn of_take(name: &str, options: &Options) -> Self {
+        let (views, shading) = (or_front(&options.views).to_vec(), options.shading.unwrap_or(Shading::Material));
+        let sheet = Sheet { tiles: Tiles::Poses(Vec::new()), views, shading };
+        Self { name: name.into(), sheet, size: options.size, skinning: options.skinning }
+    }
+
     fn films(&self) -> Vec<Film> {
         self.sheet.views.iter().map(|&view| framing::film(view, self.size)).collect()
     }
@@ -70,10 +77,19 @@ impl Choice {
     ///
     /// They are drawn only if a page has room for `rows` strips as large, since it would be too large otherwise.
     pub fn strip(&self, rig: &Rig, rows: usize) -> Result<Strip> {
-        let mut tiles: Vec<Tile> = match rig.logic.sheets.get(&self.name) {
+        let tiles: Vec<Tile> = match rig.logic.sheets.get(&self.name) {
             Some(own) => plan::tiles(rig, &own.tiles)?.into_iter().collect::<Result<_, _>>()?,
             None => plan::tiles(rig, &self.sheet.tiles)?.into_iter().flatten().collect(),
         };
+        self.draw(rig, tiles, rows)
+    }
+
+    /// As [`Choice::strip`], of these poses with these labels.
+    pub fn strip_of(&self, rig: &Rig, poses: Vec<(String, Inputs)>, rows: usize) -> Result<Strip> {
+        self.draw(rig, poses.into_iter().map(|(label, inputs)| plan::plain(inputs, label)).collect(), rows)
+    }
+
+    fn draw(&self, rig: &Rig, mut tiles: Vec<Tile>, rows: usize) -> Result<Strip> {
         tiles.iter_mut().for_each(|tile| tile.inputs.skinning = self.skinning);
         let shots: Vec<(Camera, Film)> =
             framing::cameras(rig, &self.sheet.views)?.into_iter().zip(self.films()).collect();

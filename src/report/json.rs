@@ -75,6 +75,8 @@ struct Found<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     worst_frame: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    worst_seconds: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     was: Option<Was>,
     #[serde(skip_serializing_if = "Option::is_none")]
     why: Option<&'a str>,
@@ -167,6 +169,7 @@ fn found<'a>(context: &Context, finding: &'a Finding, why: Option<&'a str>) -> F
         between: finding.between.as_ref(),
         frames: &finding.frames,
         worst_frame: finding.worst_frame,
+        worst_seconds: finding.worst_seconds,
         was: finding.was.map(|(value, is_error)| Was { severity: words::severity(is_error), value }),
         why,
     }

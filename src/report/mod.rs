@@ -13,6 +13,7 @@ mod summary;
 mod text;
 mod words;
 
+pub(crate) use words::{details, fault};
 use std::collections::BTreeMap;
 
 use glam::Affine3A;

@@ -35,13 +35,13 @@ pub(super) fn amount(value: impl std::fmt::Display, unit: &str) -> String {
 }
 
 /// The fault and the limit that it passes.
-pub(super) fn fault(finding: &Finding) -> String {
+pub(crate) fn fault(finding: &Finding) -> String {
     let Finding { message, limit, .. } = finding;
     if *limit > 0.0 { format!("{message} (limit {limit})") } else { message.clone() }
 }
 
 /// All that there is to say of a finding besides its fault, each with a label.
-pub(super) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
+pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
     let was = finding.was.map(|(value, is_error)| {
         let kind = if is_error { "an error" } else { "a warning" };
         format!("it has got worse: it was {kind} of {}", amount(value, finding.unit))
@@ -89,7 +89,8 @@ fn frames(finding: &Finding) -> Option<String> {
     };
     let runs: Vec<String> = finding.frames.chunk_by(|a, b| a + 1 == *b).take(MOST_RUNS + 1).map(span).collect();
     let (shown, more) = (&runs[..runs.len().min(MOST_RUNS)], if runs.len() > MOST_RUNS { ", ..." } else { "" });
-    let worst = finding.worst_frame.map(|frame| format!(", worst in frame {frame}")).unwrap_or_default();
+    let when = finding.worst_seconds.map(|seconds| format!(" at {seconds:.2} s")).unwrap_or_default();
+    let worst = finding.worst_frame.map(|frame| format!(", worst in frame {frame}{when}")).unwrap_or_default();
     (!runs.is_empty()).then(|| format!("{} ({}{more}){worst}", count(finding.frames.len(), "frame"), shown.join(", ")))
 }
 

@@ -27,6 +27,9 @@ pub(crate) struct Logic {
     pub poses: IndexMap<String, Pose>,
     pub sheets: IndexMap<String, Sheet>,
     pub check: CheckSettings,
+    /// For the channels of takes, by their names.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub inputs: IndexMap<String, Feed>,
     /// What was left out for this head, or is in doubt.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub caveats: Vec<Caveat>,
@@ -138,6 +141,16 @@ pub(crate) struct Pose {
     pub gaze: Option<Gaze>,
 }
 
+/// What a channel of a take sets. A name that the rig has lost is passed over.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Feed {
+    /// The value of each control or group when the channel is at 1.
+    pub controls: IndexMap<String, f32>,
+    /// Whether it stands for a left and a right channel.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sides: bool,
+}
+
 /// Aims the eyes, in place of whatever the controls do to them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -233,6 +246,12 @@ impl Logic {
                 Limit::Fade { amount, .. } => value * (1.0 - amount * by),
             };
         }
+    }
+
+    /// Whether the X of a box drives nothing itself, and only fades one side of what its Y drives.
+    pub fn only_fades(&self, found: &ControlBox) -> bool {
+        let sums = self.signals.iter().filter(|signal| matches!(signal, Signal::Sum(_)));
+        !sums.flat_map(Signal::terms).any(|term| self.signals[term.signal] == Signal::Control(found.x))
     }
 
     /// Each control that by ARKit's convention means something only as far as another has gone, and that other.

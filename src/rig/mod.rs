@@ -65,6 +65,15 @@ impl Rig {
         self.face.as_ref().map_or(0.001, |face| face.eye_spacing() / AVERAGE_EYE_SPACING_MM)
     }
 
+    pub(crate) fn has_morph_normals(&self) -> bool {
+        self.targets.iter().flat_map(|target| &target.normals).any(|&delta| delta != Vec3::ZERO)
+    }
+
+    /// Whether a gaze turns this bone.
+    pub(crate) fn aims(&self, bone: usize) -> bool {
+        self.logic.flat.is_none() && self.face.iter().flat_map(|face| &face.eyes).any(|eye| eye.bone == bone)
+    }
+
     /// Keeps some of the targets, by their indices, with their weights.
     pub(crate) fn retain_targets(&mut self, is_kept: impl Fn(usize) -> bool) {
         let [mut targets, mut weights] = [0.., 0..];
@@ -163,6 +172,19 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// Keeps the deltas of some vertices, by their numbers and how they move.
+    pub fn retain(&mut self, is_kept: impl Fn(u32, Vec3) -> bool) {
+        let deltas = self.positions.iter().copied().zip(self.normals.iter().copied());
+        let kept = self.vertices.iter().copied().zip(deltas).filter(|&(vertex, (by, _))| is_kept(vertex, by));
+        let (vertices, (positions, normals)) = kept.unzip();
+        (self.vertices, self.positions, self.normals) = (vertices, positions, normals);
+    }
+
+    pub fn drop_normals(&mut self) {
+        self.retain(|_, by| by != Vec3::ZERO);
+        self.normals.fill(Vec3::ZERO);
+    }
+
     /// Adds another's deltas to its own.
     pub fn add(&mut self, more: &Self) {
         let mut sums: BTreeMap<u32, [Vec3; 2]> = BTreeMap::new();

@@ -31,6 +31,9 @@ struct Origin {
     vertex_runs: Vec<(u32, u32)>,
     /// For each primitive, the names that it had.
     names: Vec<Vec<String>>,
+    /// Runs of polygons: the triangles in each, and how many there are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    polygon_runs: Vec<(u32, u32)>,
 }
 
 impl Stored {
@@ -51,6 +54,7 @@ impl Stored {
                 vertex_count: model.source_count,
                 vertex_runs: runs.map(|run| (run[0], run.len() as u32)).collect(),
                 names: model.pieces.iter().map(|piece| piece.names.clone()).collect(),
+                polygon_runs: Some(&model.polygons).filter(|runs| model.is_covered_by(runs)).cloned().unwrap_or_default(),
             },
             graft: None,
         }
@@ -83,9 +87,13 @@ impl Stored {
         self.fingerprint == fingerprint(rig)
     }
 
+    pub fn has_logic_of(&self, rig: &Rig) -> bool {
+        self.logic == rig.logic
+    }
+
     /// Puts the data back into the rig that was read from the rest of the file, which must then be validated.
     pub fn restore(self, rig: &mut Rig) -> Result<(), String> {
-        let Origin { vertex_count, vertex_runs, names } = self.source;
+        let Origin { vertex_count, vertex_runs, names, polygon_runs } = self.source;
         let model = &mut rig.model;
         let listed: u64 = vertex_runs.iter().map(|&(_, length)| u64::from(length)).sum();
         let in_range = |&(first, length): &(u32, u32)| u64::from(first) + u64::from(length) <= vertex_count as u64;
@@ -93,10 +101,11 @@ impl Stored {
             || listed != model.positions.len() as u64
             || !vertex_runs.iter().all(in_range)
             || names.len() != model.pieces.len()
+            || !(polygon_runs.is_empty() || model.is_covered_by(&polygon_runs))
         {
             return Err("its rig logic is damaged: `source` does not match the mesh".into());
         }
-        model.source_count = vertex_count;
+        (model.source_count, model.polygons) = (vertex_count, polygon_runs);
         model.source_vertex = vertex_runs.into_iter().flat_map(|(first, length)| first..first + length).collect();
         model.pieces.iter_mut().zip(names).for_each(|(piece, names)| piece.names = names);
         (rig.logic, rig.face) = (self.logic, self.face);

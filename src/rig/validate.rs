@@ -72,6 +72,9 @@ impl Rig {
         for (name, pose) in &logic.poses {
             validate_pose(logic, pose).map_err(|cause| format!("pose `{name}`: {cause}"))?;
         }
+        for (name, feed) in &logic.inputs {
+            ensure(feed.controls.values().all(|gain| gain.is_finite()), || format!("input `{name}` is not finite"))?;
+        }
         for (name, limit) in logic.check.rules.iter().filter_map(|(name, own)| Some((name, own.limit?))) {
             ensure(limit.is_finite() && limit >= 0.0, || format!("the limit of rule `{name}` is {limit}"))?;
         }

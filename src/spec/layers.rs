@@ -129,7 +129,7 @@ pub(crate) fn pinned_preset(name: &str) -> Option<String> {
 }
 
 /// A newer format stops everything: its other keys would only give misleading messages.
-fn check_format(item: Item<'_>) -> Result<()> {
+pub(super) fn check_format(item: Item<'_>) -> Result<()> {
     match item.count() {
         Some(format) if format > FORMAT => {
             let error = Diagnostic::error(format!("this rig is in format {format}, which is newer than this rigsmith"));

@@ -10,6 +10,7 @@ mod correctives;
 mod donor;
 mod graft;
 mod head;
+mod inputs;
 mod layers;
 mod library;
 mod poses;
@@ -19,6 +20,7 @@ mod region;
 mod shapes;
 mod steps;
 mod table;
+mod take;
 mod text;
 mod tree;
 
@@ -40,6 +42,9 @@ pub(crate) use proportions::*;
 pub(crate) use region::*;
 pub(crate) use shapes::*;
 pub(crate) use steps::*;
+pub use take::Neutral;
+pub(crate) use take::{Ease, FRAME_RATES, KeySpec, TakeSpec};
+pub(crate) use inputs::InputSpec;
 
 use crate::diag::{Diagnostic, Result, Span};
 use crate::rig::{Budget, Profile};
@@ -80,6 +85,8 @@ pub(crate) struct Spec {
     pub donor: Option<Placed<PathBuf>>,
     /// Whether what several controls drive stops at its full travel.
     pub caps_sums: bool,
+    /// Whether targets are to move positions alone.
+    pub drops_morph_normals: bool,
     pub mesh: MeshSpec,
     pub graft: GraftSpec,
     pub parts: Vec<PartSpec>,
@@ -90,6 +97,7 @@ pub(crate) struct Spec {
     pub controls: Vec<ControlSpec>,
     pub correctives: Vec<CorrectiveSpec>,
     pub limits: Vec<LimitSpec>,
+    pub inputs: Vec<InputSpec>,
     pub poses: Vec<(Name, PoseSpec)>,
     pub sheets: Vec<SheetSpec>,
     pub check: CheckSpec,
@@ -132,7 +140,7 @@ impl Spec {
     }
 
     fn from_layers(mut layers: Layers) -> Self {
-        const SECTIONS: [&str; 22] = [
+        const SECTIONS: [&str; 24] = [
             "format",
             "preset",
             "library",
@@ -141,6 +149,7 @@ impl Spec {
             "decompose",
             "donor",
             "sums",
+            "morph_normals",
             "mesh",
             "graft",
             "parts",
@@ -152,6 +161,7 @@ impl Spec {
             "controls",
             "correctives",
             "limits",
+            "inputs",
             "poses",
             "sheets",
             "check",
@@ -174,6 +184,8 @@ impl Spec {
             }),
             donor: root.read("donor", Item::path),
             caps_sums: root.read("sums", |item| item.choice(&[("free", false), ("capped", true)])).unwrap_or(false),
+            drops_morph_normals: root.get_or_false("morph_normals").and_then(Item::flag) == Some(false),
+            inputs: root.named("inputs").into_iter().map(InputSpec::read).collect(),
             mesh: root.read("mesh", MeshSpec::read).unwrap_or_default(),
             graft: root.get_or_false("graft").and_then(GraftSpec::read).unwrap_or_default(),
             parts: root.read("parts", PartSpec::read_all).unwrap_or_default(),

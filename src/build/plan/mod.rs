@@ -5,6 +5,7 @@ mod bring_on;
 mod channels;
 mod controls;
 mod correctives;
+mod inputs;
 mod landmarks;
 mod limits;
 #[cfg(test)]
@@ -81,6 +82,7 @@ impl<'a> Plan<'a> {
         plan.add_shape_channels();
         plan.plan_controls();
         plan.plan_limits();
+        plan.plan_inputs();
         plan.plan_poses();
         plan.plan_shapes();
         plan.plan_correctives();

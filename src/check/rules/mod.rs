@@ -4,7 +4,7 @@ mod contact;
 mod shapes;
 mod skin;
 
-pub(crate) use shapes::companions;
+pub(crate) use shapes::{arkit_names, companions};
 
 use super::audit::{Audit, Fault};
 use super::gauge::Gauge;

@@ -25,7 +25,7 @@ pub(super) fn play(search: &Search<'_>, take: &[Inputs]) -> Vec<Run> {
     let trial = |frame: usize| {
         let mut values: Vec<f32> = take[frame].controls.iter().map(|&value| rounded(value)).collect();
         held.into_iter().for_each(|held| values[held] = 0.0);
-        Trial { settings: search.domain.settings(&values), gaze: None, origin: Origin::Frame(frame) }
+        Trial { settings: search.domain.settings(&values), gaze: take[frame].gaze, origin: Origin::Frame(frame) }
     };
     let frames: Vec<usize> =
         (0..take.len()).filter(|&frame| held.is_none_or(|held| take[frame].controls[held] >= SHUT)).collect();

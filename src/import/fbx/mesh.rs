@@ -43,6 +43,8 @@ impl<'a> Converter<'a> {
                 return Err(format!("split at its seams, the model has more than {MOST_VERTICES} vertices"));
             }
             self.sources.extend(split.points.iter().map(|point| first_point + point));
+            let sizes = part.face_indices.iter().map(|&face| mesh.faces[face as usize].num_indices);
+            self.polygons.extend(sizes.filter(|&size| size >= 3).map(|size| size - 2));
             let mut primitive = self.primitive(mesh, &split)?;
             if let Some(weights) = &weights {
                 skin::add_attributes(&mut self.document, weights, &split.points, &mut primitive["attributes"])?;

@@ -39,19 +39,22 @@ struct Converter<'a> {
     /// For each vertex of the document, in the order that they are read, its control point among all the file's.
     sources: Vec<u32>,
     source_count: usize,
+    /// For each polygon, in that order too, how many triangles it was cut into.
+    polygons: Vec<u32>,
     /// The control points whose weights had to be mended.
     flaws: HashMap<u32, Flaw>,
 }
 
 pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Rig, Cause> {
-    let (document, sources, source_count, flaws) = guarded(|| {
+    let (document, sources, source_count, polygons, flaws) = guarded(|| {
         let scene = load(bytes)?;
-        let Converter { document, sources, source_count, flaws, .. } = convert(&scene, reader)?;
-        Ok((document, sources, source_count, flaws))
+        let Converter { document, sources, source_count, polygons, flaws, .. } = convert(&scene, reader)?;
+        Ok((document, sources, source_count, polygons, flaws))
     })?;
     let (mut rig, _) = gltf::read_unpacked(document, reader)?;
     rig.model.source_vertex.iter_mut().for_each(|vertex| *vertex = sources[*vertex as usize]);
     rig.model.source_count = source_count;
+    rig.model.set_polygons(&polygons);
     let written = &mut rig.model.carried.written;
     written.is_scaled_on_load = true;
     written
@@ -133,6 +136,7 @@ fn convert<'a>(scene: &'a Scene, reader: &'a mut Reader) -> Result<Converter<'a>
         morphs: Vec::new(),
         sources: Vec::new(),
         source_count: 0,
+        polygons: Vec::new(),
         flaws: HashMap::new(),
     };
 

@@ -14,6 +14,8 @@ use crate::rig::{Stored, Transform};
 
 pub(crate) struct Clip {
     pub name: String,
+    /// Its place in the document.
+    pub index: usize,
     tracks: Vec<Track>,
 }
 
@@ -63,7 +65,7 @@ impl Clip {
             let read = |channel| Track::read(&decoder, clip, channel, &bone_of).transpose();
             let tracks: Result<Vec<Track>, Cause> = items(&clip["channels"]).iter().filter_map(read).collect();
             let tracks = tracks.map_err(|cause| format!("the clip `{name}` cannot be read: {cause}"))?;
-            clips.extend((!tracks.is_empty()).then_some(Self { name, tracks }));
+            clips.extend((!tracks.is_empty()).then_some(Self { name, index, tracks }));
         }
         Ok(clips)
     }

@@ -70,6 +70,7 @@ pub(super) fn read_unpacked(unpacked: Unpacked, reader: &mut Reader) -> Result<(
             let roots = read.rig.bones.iter().filter(|bone| bone.parent.is_none()).count();
             return Ok(match added.or_else(|| keep::is_bare_character(&read.rig).then(Added::default)) {
                 Some(added) => (read.keeping(unpacked, tree, Some(added)), true),
+                None if reader.keeps_all => (read.keeping(unpacked, tree, None), true),
                 None if others > 0 || roots > 1 => {
                     let mut rig = read.keeping(unpacked, tree, None);
                     rig.model.carried.written.document = rig.model.carried.kept.take();
@@ -111,6 +112,13 @@ pub(crate) fn reread(unpacked: Unpacked, body: Option<(&Binding, Affine3A)>, lik
     numbered_like(rig, like)
 }
 
+/// The rig in a GLB that we have just written, with its document kept.
+pub(crate) fn reopen(glb: &[u8]) -> Result<Rig, Cause> {
+    let mut reader = Reader::new(Path::new(""));
+    reader.keeps_all = true;
+    Ok(read(glb, &mut reader)?.0)
+}
+
 /// As [`reread`] for a document with no logic, which is kept even if it holds no more than a model.
 pub(crate) fn reread_whole(unpacked: Unpacked, like: &Rig) -> Result<Rig, Cause> {
     let document: Document = unpacked::typed(&unpacked.json)?;
@@ -126,6 +134,7 @@ fn numbered_like(mut rig: Rig, like: &Rig) -> Result<Rig, Cause> {
         return Err("its meshes do not read back as they were written".into());
     }
     (model.source_vertex, model.source_count) = (like.source_vertex.clone(), like.source_count);
+    model.polygons.clone_from(&like.polygons);
     model.pieces.iter_mut().zip(&like.pieces).for_each(|(piece, like)| piece.names.clone_from(&like.names));
     rig.validate()?;
     Ok(rig)

@@ -30,6 +30,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Model, Cause> {
 /// Adds the faces of `obj` to a `model` that has only their materials so far.
 pub(super) fn assemble(obj: &Obj, mut model: Model) -> Result<Model, Cause> {
     model.source_count = obj.points.len();
+    model.set_polygons(&Vec::from_iter(obj.polygons.values().flatten().copied()));
     let on_points: Vec<[u32; 3]> = obj.triangles.values().flatten().map(|t| t.map(|corner| corner.point)).collect();
     let smooth = smooth_normals(&obj.points, &on_points);
     let colors = linear_colors(&obj.colors);

@@ -32,6 +32,8 @@ pub(in crate::import) struct Obj {
     pub uvs: Vec<Vec2>,
     pub normals: Vec<Vec3>,
     pub triangles: IndexMap<Heading, Vec<[Corner; 3]>>,
+    /// Under the same headings, how many triangles each polygon was cut into.
+    pub polygons: IndexMap<Heading, Vec<u32>>,
     pub libraries: IndexSet<String>,
     pub materials: IndexSet<String>,
     pub has_lines: bool,
@@ -76,6 +78,8 @@ impl Obj {
             }
             Ok(())
         })?;
+        let cuts = |own: &Polygons| own.sizes.iter().map(|&size| size as u32 - 2).collect();
+        obj.polygons = polygons.iter().map(|(heading, own)| (heading.clone(), cuts(own))).collect();
         obj.triangles = polygons.into_iter().map(|(heading, polygons)| (heading, polygons.cut(&obj.points))).collect();
         Ok(obj)
     }

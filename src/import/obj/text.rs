@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::import::Cause;
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark. Bytes that are neither become U+FFFD.
-pub(in crate::import) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
         Cow::Owned(String::from_utf16_lossy(&units))
@@ -60,6 +60,6 @@ pub(super) fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f32;
 }
 
 /// The start of a word, fit to print however long or strange the word is.
-pub(in crate::import) fn excerpt(word: &str) -> String {
+pub(crate) fn excerpt(word: &str) -> String {
     word.chars().take(32).flat_map(char::escape_debug).collect()
 }

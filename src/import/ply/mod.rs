@@ -56,6 +56,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Model, Cause> {
         let positions: Vec<Vec3> = points.iter().map(|&point| obj.points[point as usize]).collect();
         let heading = Heading { material: materials.get(face.texture).copied().flatten(), ..Heading::default() };
         let triangles = triangulate(&positions).into_iter().map(|triangle| triangle.map(&mut corner));
+        obj.polygons.entry(heading.clone()).or_default().push(points.len() as u32 - 2);
         obj.triangles.entry(heading).or_default().extend(triangles);
     }
     if count == 0 {

@@ -14,7 +14,7 @@ use super::{Input, Outcome, Verdict, output};
 use crate::check::{self, Case};
 use crate::diag::{Diagnostic, Result};
 use crate::graft;
-use crate::import::Take;
+use crate::take::Take;
 use crate::rig::Rig;
 use crate::solve::{self, Cure, Repair, Repaired};
 use crate::spec::{Combine, Spec};
@@ -60,7 +60,7 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
     let is_text = output::extension(out, &["glb", "toml"])? == "toml";
     let take = options.take.as_deref().map(Take::read).transpose()?;
     let mut loaded = input.read()?;
-    let files = [loaded.files.clone(), Vec::from_iter(options.take.clone())].concat();
+    let files = [loaded.files.clone(), take.iter().flat_map(|take| take.files.clone()).collect()].concat();
     // An output that cannot be written is told before the search, and not after it.
     drop(output::Writer::new(&files).stage(out, &[])?);
     let text = is_text.then(|| Text::new(input, &loaded.rig, out)).transpose()?;
@@ -69,7 +69,7 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
     }
 
     let (source, mut warnings) = (loaded.rig, loaded.warnings);
-    let frames = take.as_ref().map(|take| take.frames(&source.logic, &mut warnings)).transpose()?;
+    let frames = take.as_ref().map(|take| take.frames(&source, &mut warnings)).transpose()?.map(|own| own.inputs);
     let case = Case::new(&source);
     let before = check::run(&case, frames.as_deref());
     let write = |repairs: &[Repair], repaired: &Rig| match &text {

@@ -7,6 +7,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::blending::{self, Blending};
+use super::budget::Budget;
+use crate::diag::Result;
 use crate::eval::{Inputs, Posed};
 use crate::render;
 use crate::rig::{self, Logic, Pose, Rig};
@@ -14,6 +16,8 @@ use crate::rig::{self, Logic, Pose, Rig};
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Facts {
     pub input: String,
+    pub profile: &'static str,
+    pub budget: Budget,
     pub mesh: Mesh,
     /// How many vertices have each role.
     pub parts: IndexMap<&'static str, u32>,
@@ -24,6 +28,7 @@ pub(super) struct Facts {
     pub groups: IndexMap<String, Vec<String>>,
     pub boxes: Vec<ControlBox>,
     pub limits: Vec<Limit>,
+    pub inputs: IndexMap<String, rig::Feed>,
     pub shapes: Vec<String>,
     /// Each with the pose that it was made on.
     pub correctives: IndexMap<String, Pose>,
@@ -87,7 +92,7 @@ pub(super) enum Limit {
 }
 
 impl Facts {
-    pub fn of(path: &Path, rig: &Rig) -> Self {
+    pub fn of(path: &Path, rig: &Rig) -> Result<Self> {
         let logic = &rig.logic;
         let name = |control: usize| logic.controls[control].name.clone();
         let mut parts = IndexMap::new();
@@ -100,8 +105,11 @@ impl Facts {
             travel: target.positions.iter().map(|delta| delta.length()).fold(0.0, f32::max),
         };
         let shapes = |corrective: bool| logic.shapes.iter().filter(move |shape| shape.corrective == corrective);
-        Self {
+        Ok(Self {
             input: path.display().to_string(),
+            profile: rig.profile().name(),
+            budget: Budget::of(rig)?,
+            inputs: logic.inputs.clone(),
             mesh: mesh(rig),
             parts,
             landmarks: rig.face.as_ref().map(|face| face.landmarks.clone()).unwrap_or_default(),
@@ -121,7 +129,7 @@ impl Facts {
             sheets: render::sheet_names(rig),
             blending: blending::worst(rig),
             verdict: logic.caveats.clone(),
-        }
+        })
     }
 }
 

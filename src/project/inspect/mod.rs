@@ -1,13 +1,16 @@
 //! `rigsmith inspect`.
 
 mod blending;
+mod budget;
+mod engines;
 mod facts;
 mod text;
 
 use std::fmt;
 
 use super::{Input, Outcome};
-use crate::diag::Result;
+use crate::diag::{Diagnostic, Result};
+use crate::rig::Profile;
 use crate::export::tidy_json;
 use facts::Facts;
 pub(super) use text::printable;
@@ -16,6 +19,7 @@ pub(super) use text::printable;
 #[derive(Clone, Debug)]
 pub struct Summary {
     facts: Facts,
+    profile: Profile,
 }
 
 /// Describes an input: its mesh, parts, landmarks, bones, targets, controls, limits, correctives, poses and sheets.
@@ -30,10 +34,19 @@ pub struct Summary {
 /// As [`Input::load`].
 pub fn inspect(input: &Input) -> Result<Outcome<Summary>> {
     let Outcome { value: rig, written, warnings } = input.load()?;
-    Ok(Outcome { value: Summary { facts: Facts::of(input.path(), &rig) }, written, warnings })
+    Ok(Outcome { value: Summary { facts: Facts::of(input.path(), &rig)?, profile: rig.profile() }, written, warnings })
 }
 
 impl Summary {
+    /// Holds the rig against the known caps of an engine: `three`, `babylon`, `blender`, `godot`, `unity`, `unreal`,
+    /// `bevy`, `bevy-0.17` or `filament`. Gives a warning for each cap that is passed, and notes.
+    ///
+    /// # Errors
+    /// If there is no engine of that name.
+    pub fn for_engine(&self, engine: &str) -> Result<Vec<Diagnostic>> {
+        engines::warnings(engine, &self.facts.budget, self.profile)
+    }
+
     /// The summary as one JSON object. Later versions may add keys.
     pub fn to_json(&self) -> String {
         format!("{:#}\n", tidy_json(&self.facts))

@@ -4,6 +4,7 @@ use std::fmt::{self, Formatter};
 
 use glam::Vec3;
 
+use super::budget::{self, Budget};
 use super::facts::{Facts, Limit};
 use crate::rig::{Gaze, Pose};
 
@@ -20,6 +21,11 @@ pub(super) fn write(f: &mut Formatter<'_>, facts: &Facts) -> fmt::Result {
         mesh.vertices, mesh.source_vertices, mesh.triangles
     )?;
     writeln!(f, "  {:.4} wide, {:.4} high, {:.4} deep", size.x, size.y, size.z)?;
+    let Budget { targets, joints, file_bytes, gpu_bytes, gpu, .. } = &facts.budget;
+    writeln!(f, "\nbudget, in the `{}` profile", facts.profile)?;
+    writeln!(f, "  {targets} targets on a mesh, {joints} joints in a skin, {} as a GLB", budget::size(*file_bytes as u64))?;
+    let [all, mesh_bytes, morphs, textures] = [*gpu_bytes, gpu.mesh, gpu.morphs, gpu.textures].map(budget::size);
+    writeln!(f, "  {all} on a GPU: {mesh_bytes} of mesh, {morphs} of morphs, {textures} of textures")?;
 
     let vertices = |count: usize| format!("{count} vertices");
     let pieces = mesh.pieces.iter().map(|piece| {
@@ -45,6 +51,7 @@ pub(super) fn write(f: &mut Formatter<'_>, facts: &Facts) -> fmt::Result {
         Limit::Fade { control, faded_by, amount } => [control.clone(), format!("faded {amount} by {faded_by}")],
     });
     table(f, "limits", limits)?;
+    names(f, "inputs", &Vec::from_iter(facts.inputs.keys().cloned()))?;
     names(f, "shapes", &facts.shapes)?;
     table(f, "correctives", facts.correctives.iter().map(|(name, on)| [name.clone(), format!("on {}", pose(on))]))?;
     table(f, "poses", facts.poses.iter().map(|(name, values)| [name.clone(), pose(values)]))?;

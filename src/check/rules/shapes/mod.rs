@@ -28,6 +28,7 @@ mod teeth_deform;
 mod trial;
 
 pub(crate) use trial::companions;
+pub(crate) use sets::arkit_names;
 
 use super::Rule;
 

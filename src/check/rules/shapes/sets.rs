@@ -23,6 +23,12 @@ const OPTIONAL: &str = "tongueOut";
 /// A target that moves nothing this far, in millimetres, is empty.
 pub(super) const LEAST_MM: f32 = 0.05;
 
+/// All 52.
+pub(crate) fn arkit_names() -> impl Iterator<Item = String> {
+    let pairs = ARKIT_PAIRS.split(' ').flat_map(|stem| ["Left", "Right"].map(|side| format!("{stem}{side}")));
+    pairs.chain(ARKIT_SINGLES.split(' ').map(String::from))
+}
+
 /// One shape of a set that the model means to have.
 pub(super) struct Member {
     pub set: &'static str,
@@ -50,9 +56,7 @@ impl<'a> Sets<'a> {
         }
         let keys = rig.logic.controls.iter().map(|control| Meaning::new(&control.name).key()).collect();
         let mut sets = Self { audit, rig, keys, members: Vec::new() };
-        let pairs = ARKIT_PAIRS.split(' ').flat_map(|stem| ["Left", "Right"].map(|side| format!("{stem}{side}")));
-        let arkit = pairs.chain(ARKIT_SINGLES.split(' ').map(String::from));
-        let arkit = arkit.map(|name| sets.member("ARKit", name.clone(), vec![name.to_lowercase()])).collect();
+        let arkit = arkit_names().map(|name| sets.member("ARKit", name.clone(), vec![name.to_lowercase()])).collect();
         let visemes = sets.sounds("Oculus viseme", "viseme_", VISEMES, &VISEME_PREFIXES);
         let speech = visemes.or_else(|| sets.sounds("VRM vowel", "", VOWELS, &VOWEL_PREFIXES));
         sets.members = sets.if_meant(arkit).into_iter().chain(speech).flatten().collect();

@@ -1,0 +1,55 @@
+//! `build`, once or on every save.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use clap::Args;
+use rigsmith::{Cast, Error, SheetOptions};
+
+use super::args::Loading;
+use super::{Reply, progress, tell, words, wrote, wrote_cast};
+
+#[derive(Args)]
+pub struct Build {
+    /// Rig files or models
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The .glb or .vrm to write, or a folder for several inputs
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Draw NAME.sheet.png too, and do both again whenever a file that the rig reads is saved
+    #[arg(long)]
+    pub watch: bool,
+    /// With --watch: which sheet to draw [default: poses]
+    #[arg(long, value_name = "NAME", requires = "watch")]
+    pub sheet: Option<String>,
+    /// With --watch: front, three-quarter, side, eyes, eye or mouth (repeatable)
+    #[arg(long, value_name = "VIEW", requires = "watch")]
+    pub view: Vec<String>,
+    /// With --watch: the width of one face, in pixels [default: 256]
+    #[arg(long, value_name = "PX", requires = "watch")]
+    pub size: Option<u32>,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+pub(super) fn run(args: Build) -> Result<Reply, Error> {
+    let inputs = args.loading.inputs(&args.inputs)?;
+    if !args.watch {
+        return Ok(wrote_cast(progress::shown(&inputs, |cast| cast.build(args.output))?, &inputs));
+    }
+    let mut options = SheetOptions::default();
+    (options.sheet, options.size, options.views) = (args.sheet, args.size, words(&args.view)?);
+    Cast::new(&inputs).watch(args.output, &options, |round| {
+        let text = wrote(round.outcome).text;
+        round.errors.iter().for_each(tell);
+        // With nobody left to read it, as after `| head`, there is nobody to watch for.
+        if io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).is_err() {
+            return ControlFlow::Break(());
+        }
+        tell("watching for a save; Ctrl-C stops");
+        ControlFlow::Continue(())
+    })?;
+    Ok(Reply { text: String::new(), code: 0 })
+}

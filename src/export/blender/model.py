@@ -1,0 +1,160 @@
+"""Imports the GLB with Blender's own importer, marked so that its nodes and vertices can be found again."""
+
+import json
+import struct
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Quaternion, Vector
+
+NEWEST_VERSION = 2
+# What the importer makes of an entry of `extras` and of an attribute: a custom property, and an attribute.
+NODE_MARK = "rigsmith_node"
+VERTEX_MARK = "_RIGSMITH_VERTEX"
+Y_UP_TO_Z_UP = Matrix(((1, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1)))
+
+
+class Model:
+    """A built GLB, and what Blender has made of it."""
+
+    def __init__(self, path: Path) -> None:
+        data = path.read_bytes()
+        if data[:4] != b"glTF":
+            raise ValueError(f"{path} is not a GLB")
+        length = struct.unpack_from("<I", data, 12)[0]
+        self.name = path.stem
+        self.gltf: dict[str, Any] = json.loads(data[20 : 20 + length])
+        self.binary = bytearray(data[28 + length :])
+        extras = self.gltf.get("extras")
+        self.rig: dict[str, Any] = extras.pop("rigsmith", {}) if isinstance(extras, dict) else {}
+        if not self.rig:
+            raise ValueError(f"{path} has no rig logic: write it with `rigsmith build`")
+        if self.rig["version"] > NEWEST_VERSION:
+            raise ValueError(f"{path} is newer than this script: write another with `rigsmith blender`")
+        self.logic: dict[str, Any] = self.rig["logic"]
+        nodes = self.gltf["nodes"]
+        graft = self.rig.get("graft") or {
+            "bones": self.gltf["skins"][0]["joints"],
+            "meshes": [index for index, node in enumerate(nodes) if "mesh" in node],
+            "targets": self.gltf["meshes"][0].get("extras", {}).get("targetNames", []),
+        }
+        self.bone_nodes: list[int] = graft["bones"]
+        self.mesh_nodes: list[int] = graft["meshes"]
+        self.targets: list[str] = graft["targets"]
+        self.parents = {child: index for index, node in enumerate(nodes) for child in node.get("children", [])}
+        # Three of the rig's vertices for each of its triangles.
+        self.triangles: Any = None
+        self.objects: list[Any] = []
+
+    def load(self) -> None:
+        """Leaves out the controls' clips, which the board replaces."""
+        clips = [own for own in self.gltf.pop("animations", []) if "rigsmith" not in as_table(own.get("extras"))]
+        self.gltf.update({"animations": clips} if clips else {})
+        self.mark_vertices()
+        for index, node in enumerate(self.gltf["nodes"]):
+            node["extras"] = {**as_table(node.get("extras")), NODE_MARK: index}
+        self.binary += bytes(-len(self.binary) % 4)
+        self.gltf["buffers"][0]["byteLength"] = len(self.binary)
+        text = json.dumps(self.gltf).encode()
+        text += b" " * (-len(text) % 4)
+        chunks = struct.pack("<I4s", len(text), b"JSON") + text
+        chunks += struct.pack("<I4s", len(self.binary), b"BIN\0") + self.binary
+        before = set(bpy.data.objects)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "model.glb"
+            path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
+            bpy.ops.import_scene.gltf(filepath=str(path), guess_original_bind_pose=False, disable_bone_shape=True)
+        self.objects = [own for own in bpy.data.objects if own not in before]
+        self.shelve_clips()
+        bpy.context.view_layer.update()
+
+    def shelve_clips(self) -> None:
+        """The importer plays the first clip. They all stay, as muted tracks, and the model goes back to rest."""
+        keys = [own.data.shape_keys for own in self.objects if own.type == "MESH" and own.data.shape_keys]
+        for holder in self.objects + keys:
+            if holder.animation_data:
+                holder.animation_data.action = None
+                for track in holder.animation_data.nla_tracks:
+                    track.mute = True
+
+    def mark_vertices(self) -> None:
+        """Numbers the vertices as the rig does, since the importer drops and reorders some."""
+        first, triangles = 0, []
+        for node in self.mesh_nodes:
+            primitives = self.gltf["meshes"][self.gltf["nodes"][node]["mesh"]]["primitives"]
+            positions = [own["attributes"].get("POSITION") for own in primitives]
+            for primitive, accessor in zip(primitives, positions, strict=True):
+                if accessor is None or primitive.get("mode", 4) < 4:
+                    continue
+                count = self.gltf["accessors"][accessor]["count"]
+                corners = self.indices(primitive["indices"]) if "indices" in primitive else np.arange(count)
+                used = np.unique(corners) if positions.count(accessor) > 1 else np.arange(count)
+                numbers = np.zeros(count, np.int64)
+                numbers[used] = first + np.arange(len(used))
+                first += len(used)
+                triangles.append(numbers[corners[: len(corners) // 3 * 3]].reshape(-1, 3))
+                primitive["attributes"].setdefault(VERTEX_MARK, self.add_accessor(numbers.astype("<f4")))
+        self.triangles = np.concatenate(triangles)
+
+    def indices(self, index: int) -> Any:
+        accessor = self.gltf["accessors"][index]
+        start = self.gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
+        kind = {5121: "u1", 5123: "<u2", 5125: "<u4"}[accessor["componentType"]]
+        return np.frombuffer(self.binary, kind, accessor["count"], start).astype(np.int64)
+
+    def add_accessor(self, floats: Any) -> int:
+        self.binary += bytes(-len(self.binary) % 4)
+        self.gltf["bufferViews"].append({"buffer": 0, "byteOffset": len(self.binary), "byteLength": floats.nbytes})
+        self.binary += floats.tobytes()
+        view = len(self.gltf["bufferViews"]) - 1
+        accessor = {"bufferView": view, "componentType": 5126, "count": len(floats), "type": "SCALAR"}
+        self.gltf["accessors"].append(accessor)
+        return len(self.gltf["accessors"]) - 1
+
+    def meshes(self) -> list[tuple[Any, int]]:
+        """Each object that shows a mesh, with its node. The importer may hang it under the node's own object."""
+        found = []
+        for own in self.objects:
+            if own.type == "MESH" and VERTEX_MARK in own.data.attributes:
+                holder = own.parent.pose.bones[own.parent_bone] if own.parent_type == "BONE" else own.parent
+                found.append((own, own[NODE_MARK] if NODE_MARK in own else holder[NODE_MARK]))
+        return found
+
+    def bone(self, bone: int) -> tuple[Any, str]:
+        """The armature that has one of the rig's bones, and its name there."""
+        for armature in (own for own in self.objects if own.type == "ARMATURE"):
+            for own in armature.pose.bones:
+                if self.bone_nodes[bone] in (own.get(NODE_MARK), own.bone.get(NODE_MARK)):
+                    return armature, own.name
+        raise ValueError(f"Blender made no bone of {self.gltf['nodes'][self.bone_nodes[bone]].get('name')!r}")
+
+    def world(self, index: int | None, is_scaled: bool = True) -> Any:
+        """From a node's space at rest to Blender's world."""
+        if index is None:
+            return Y_UP_TO_Z_UP
+        node = self.gltf["nodes"][index]
+        if "matrix" in node:
+            local = Matrix(np.reshape(node["matrix"], (4, 4)).T.tolist())
+        else:
+            x, y, z, w = node.get("rotation", (0, 0, 0, 1))
+            scale = Vector(node.get("scale", (1, 1, 1))) if is_scaled else None
+            local = Matrix.LocRotScale(Vector(node.get("translation", (0, 0, 0))), Quaternion((w, x, y, z)), scale)
+        return self.world(self.parents.get(index)) @ local
+
+    def head_to_world(self) -> Any:
+        """From the space that the rig's anatomy is in."""
+        columns = np.reshape(self.logic.get("space", np.eye(4, 3)), (4, 3))
+        return Y_UP_TO_Z_UP @ Matrix(columns.T.tolist() + [[0, 0, 0, 1]]).inverted()
+
+    def unmark(self) -> None:
+        for own in self.objects:
+            bones = [*own.pose.bones, *own.data.bones] if own.type == "ARMATURE" else []
+            for holder in [own, *bones]:
+                holder.pop(NODE_MARK, None)
+
+
+def as_table(extras: object) -> dict[str, Any]:
+    return extras if isinstance(extras, dict) else {}

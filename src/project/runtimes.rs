@@ -1,0 +1,63 @@
+//! `rigsmith runtime` and `rigsmith blender`: the programs that run a rig's logic elsewhere.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use super::init::paths::relative;
+use super::input::Job;
+use super::load::has_extension;
+use super::{Input, Outcome, build, output};
+use crate::diag::{Diagnostic, Result};
+use crate::export;
+use crate::import;
+use crate::take::Take;
+
+/// What the script of [`blender`] does besides building the board. Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BlenderOptions {
+    /// A take to key on the board, in any form that [`bake`](fn@crate::bake) reads.
+    pub take: Option<PathBuf>,
+}
+
+/// Writes the ES module that runs the logic of any built GLB in three.js.
+///
+/// # Errors
+/// If `out` is no `.js` or `.mjs`, or cannot be written.
+pub fn runtime(out: impl AsRef<Path>) -> Result<Outcome> {
+    let out = out.as_ref();
+    output::extension(out, &["js", "mjs"])?;
+    output::write(&[(out.to_owned(), export::RUNTIME.into())], &[])?;
+    Ok(Outcome { value: (), written: vec![out.to_owned()], warnings: Vec::new() })
+}
+
+/// Writes a Python script that imports the rig into Blender, and gives it a control board with native drivers.
+///
+/// The script names a GLB by its path from `out`: the input, if that is a built one with no settings, or else one that
+/// is written beside it under the same name.
+///
+/// # Errors
+/// If the input or the take is wrong, or an output cannot be written or would replace an input.
+pub fn blender(input: &Input, out: impl AsRef<Path>, options: &BlenderOptions) -> Result<Outcome> {
+    let out = out.as_ref();
+    output::extension(out, &["py"])?;
+    let take = options.take.as_deref().map(Take::read).transpose()?;
+    let mut job = Job::load(std::slice::from_ref(input))?;
+    job.read.extend(take.iter().flat_map(|take| take.files.clone()));
+    let rig = &job.rigs[0];
+    let frames = take.map(|take| take.frames(rig, &mut job.warnings)).transpose()?;
+
+    let is_glb = ["glb", "vrm"].iter().any(|extension| has_extension(input.path(), extension));
+    let is_built = is_glb && input.is_plain() && import::read(input.path())?.built;
+    let (model, mut files) = if is_built {
+        (input.path().to_owned(), Vec::new())
+    } else {
+        let model = out.with_extension("glb");
+        (model.clone(), vec![(model.clone(), build::glb(rig, &model, &mut job.warnings)?)])
+    };
+    let way = relative(&model, out);
+    let way = way.to_str().ok_or_else(|| Diagnostic::error(format!("`{}` is not UTF-8", model.display())))?;
+    let name = options.take.as_deref().map(|path| Input::new(path).stem()).unwrap_or_default();
+    let take = frames.as_ref().map(|frames| (name.as_str(), &frames.seconds[..], &frames.inputs[..]));
+    files.push((out.to_owned(), export::blender_script(rig, &way.replace(MAIN_SEPARATOR, "/"), take).into_bytes()));
+    job.finish((), files)
+}

@@ -1,0 +1,103 @@
+//! Takes in rows and columns: Live Link Face's, Audio2Face's and plain CSV, and Rhubarb's TSV.
+
+use csv::StringRecord;
+
+use super::channels::Channels;
+use super::clock::{self, Stamp, Unit};
+use super::cues::{self, Cue};
+use super::{Cause, number};
+use crate::import::excerpt;
+use crate::rig::folded;
+
+/// Columns that trackers write and that are neither shapes nor times.
+const OTHER_COLUMNS: [&str; 4] = ["", "index", "blendshapecount", "neutral"];
+const TURNS: [&str; 3] = ["yaw", "pitch", "roll"];
+
+/// What the row of names says of the rows under it.
+#[derive(Default)]
+struct Header {
+    clock: Option<(usize, Unit)>,
+    channels: Vec<usize>,
+    head_turns: Vec<usize>,
+}
+
+pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter(text)).has_headers(false).flexible(true).trim(csv::Trim::All).comment(Some(b'#'));
+    let (mut header, mut channels, mut stamps, mut cues) = (Header::default(), Channels::default(), vec![], vec![]);
+    let mut turns_head = false;
+    for record in reader.from_reader(text.as_bytes()).records() {
+        let record = record.map_err(|error| error.to_string())?;
+        let line = record.position().map_or(0, csv::Position::line) as usize;
+        let on_line = |cause: Cause| format!("line {line}: {cause}");
+        if record.iter().all(str::is_empty) {
+            continue;
+        }
+        if stamps.is_empty() && (!cues.is_empty() || is_cue(&record)) {
+            let start = number(&record[0]).ok_or_else(|| on_line(format!("`{}` is no time", excerpt(&record[0]))))?;
+            cues.push(Cue::new(start, None, record.get(1).unwrap_or_default()).map_err(on_line)?);
+            continue;
+        }
+        if stamps.is_empty() && record.iter().all(|field| number(field).is_none()) {
+            header = Header::of(&record);
+            channels.names = header.channels.iter().map(|&column| record[column].into()).collect();
+            continue;
+        }
+        if header.channels.is_empty() {
+            return Err(format!("line {line} has numbers, and no row before it names a channel"));
+        }
+        let value = |(&column, name): (&usize, &String)| match record.get(column) {
+            None => Err(format!("line {line} ends before `{}`", excerpt(name))),
+            Some("") => Ok(f32::NAN),
+            Some(field) => number(field)
+                .map(|value| value as f32)
+                .ok_or_else(|| on_line(format!("`{}` under `{}` is no number", excerpt(field), excerpt(name)))),
+        };
+        channels.push(header.channels.iter().zip(&channels.names).map(value).collect::<Result<_, _>>()?)?;
+        stamps.push(match header.clock {
+            Some((column, _)) => Stamp::parse(record.get(column).unwrap_or_default(), line).map_err(on_line)?,
+            None => Stamp::plain(stamps.len() as f64, line),
+        });
+        turns_head |= header.head_turns.iter().filter_map(|&c| number(record.get(c)?)).any(|turn| turn != 0.0);
+    }
+    if !cues.is_empty() {
+        return cues::blend(cues, None, fps);
+    }
+    if !stamps.is_empty() {
+        let unit = header.clock.map_or(Unit::Frames, |(_, unit)| unit);
+        channels.seconds = clock::seconds(&stamps, unit, fps, "line", &mut channels.remarks)?;
+    }
+    channels.remarks.extend(turns_head.then(|| "the turns of the head are left out".into()));
+    channels.filled()
+}
+
+fn delimiter(text: &str) -> u8 {
+    /// A spreadsheet may put a title above the names.
+    const FIRST_LINES: usize = 8;
+
+    let count = |delimiter: &u8| text.lines().take(FIRST_LINES).flat_map(str::bytes).filter(|b| b == delimiter).count();
+    // Where commas are decimal, there are as many of them as of the true delimiter.
+    [b';', b'\t'].into_iter().find(|d| count(d) > count(&b',') / 2).unwrap_or(b',')
+}
+
+/// A time and one letter.
+fn is_cue(record: &StringRecord) -> bool {
+    let is_letter = |field: &str| matches!(field.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    number(&record[0]).is_some() && record.get(1).is_some_and(is_letter) && record.iter().skip(2).all(str::is_empty)
+}
+
+impl Header {
+    fn of(record: &StringRecord) -> Self {
+        let mut header = Self::default();
+        for (column, name) in record.iter().map(folded).enumerate() {
+            match (Unit::named(&name), TURNS.iter().find_map(|turn| name.strip_suffix(turn))) {
+                (Some(unit), _) if header.clock.is_none_or(|(_, best)| unit < best) => header.clock = Some((column, unit)),
+                (Some(_), _) | (_, Some("lefteye" | "righteye")) => {}
+                (_, Some("head")) => header.head_turns.push(column),
+                _ if OTHER_COLUMNS.contains(&name.as_str()) => {}
+                _ => header.channels.push(column),
+            }
+        }
+        header
+    }
+}
