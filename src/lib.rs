@@ -48,9 +48,10 @@ pub use check::{Finding, Report};
 pub use diag::{Diagnostic, Error};
 pub use eval::{BoneTransform, Evaluator, Frame, Skinning};
 pub use project::{
-    BakeOptions, Baked, BlenderOptions, ViewOptions, bake, blender, runtime, view, Cast, CastOutcome, CheckOptions, Decomposition, DiffOptions, Difference, Draft, FixOptions, InitOptions, Input,
-    Outcome, Pin, PoseOptions, Profile, Progress, Repairs, ReportFormat, SheetOptions, Solution, SolveOptions, Summary,
-    Verdict, build, check, decompose, demo, diff, explain, fix, init, inspect, pose, sheet, solve,
+    BakeOptions, Baked, BlenderOptions, Cast, CastOutcome, CheckOptions, Decomposition, DiffOptions, Difference, Draft,
+    FixOptions, InitOptions, Input, Outcome, Pin, PoseOptions, Profile, Progress, Repairs, ReportFormat, SheetOptions,
+    Solution, SolveOptions, Summary, Verdict, ViewOptions, bake, blender, build, check, decompose, demo, diff, explain,
+    fix, init, inspect, pose, runtime, sheet, solve, view,
 };
 pub use rig::{Rig, Shading, View};
 pub use spec::{Collisions, Neutral};

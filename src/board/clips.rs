@@ -20,14 +20,21 @@ pub(super) fn of_take(name: &str, frames: &Frames) -> Value {
 pub(super) fn of_document(rig: &Rig) -> Result<Vec<Value>, String> {
     let carried = &rig.model.carried;
     let Some(kept) = carried.kept.as_deref().or(carried.written.document.as_deref()) else { return Ok(Vec::new()) };
-    if kept.bones.len() != rig.bones.len() || kept.instances.iter().flat_map(|own| &own.targets).any(|own| own.0 >= rig.targets.len()) {
+    if kept.bones.len() != rig.bones.len()
+        || kept.instances.iter().flat_map(|own| &own.targets).any(|own| own.0 >= rig.targets.len())
+    {
         return Err("they are for the profile that it was built in".into());
     }
     let (clips, performances) = (Clip::all(kept)?, Performance::all(kept, |_| true)?);
     let rest = State::new(rig, &Inputs::rest(&rig.logic));
     let sampled = |(index, entry): (usize, &Value)| {
-        let (clip, performance) = (clips.iter().find(|own| own.index == index), performances.iter().find(|own| own.clip == index));
-        let mut seconds = [clip.map(Clip::keys), performance.map(Performance::keys)].into_iter().flatten().flatten().collect::<Vec<_>>();
+        let (clip, performance) =
+            (clips.iter().find(|own| own.index == index), performances.iter().find(|own| own.clip == index));
+        let mut seconds = [clip.map(Clip::keys), performance.map(Performance::keys)]
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect::<Vec<_>>();
         seconds.sort_by(f32::total_cmp);
         seconds.dedup();
         let state = |&time: &f32| {
@@ -37,12 +44,16 @@ pub(super) fn of_document(rig: &Rig) -> Result<Vec<Value>, String> {
             (bones, weights)
         };
         let states: Vec<_> = seconds.iter().map(state).collect();
-        let bones: Vec<usize> = (0..rest.bones.len()).filter(|&b| states.iter().any(|own| own.0[b] != rest.bones[b])).collect();
-        let targets: Vec<usize> = (0..rest.weights.len()).filter(|&t| states.iter().any(|own| own.1[t] != rest.weights[t])).collect();
+        let bones: Vec<usize> =
+            (0..rest.bones.len()).filter(|&b| states.iter().any(|own| own.0[b] != rest.bones[b])).collect();
+        let targets: Vec<usize> =
+            (0..rest.weights.len()).filter(|&t| states.iter().any(|own| own.1[t] != rest.weights[t])).collect();
         let mut numbers: Vec<f32> = Vec::new();
         for (transforms, weights) in &states {
             for own in bones.iter().map(|&bone| transforms[bone]) {
-                numbers.extend(own.translation.to_array().into_iter().chain(own.rotation.to_array()).chain(own.scale.to_array()));
+                numbers.extend(
+                    own.translation.to_array().into_iter().chain(own.rotation.to_array()).chain(own.scale.to_array()),
+                );
             }
             numbers.extend(targets.iter().map(|&target| weights[target]));
         }

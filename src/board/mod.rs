@@ -88,8 +88,9 @@ fn finding(rig: &Rig, finding: &Finding) -> Value {
     // One that was found past the limits, or with a joint or a shape held, is more than the controls can say.
     let found = State::new(rig, &inputs);
     let plain = State::new(rig, &Inputs { controls: inputs.controls.clone(), gaze: inputs.gaze, ..Inputs::default() });
-    let held = (found.weights != plain.weights || found.bones != plain.bones)
-        .then(|| json!({ "weights": tidy_json(&found.weights), "bones": Vec::from_iter(found.bones.iter().map(transform)) }));
+    let held = (found.weights != plain.weights || found.bones != plain.bones).then(
+        || json!({ "weights": tidy_json(&found.weights), "bones": Vec::from_iter(found.bones.iter().map(transform)) }),
+    );
     json!({
         "rule": finding.rule,
         "isError": finding.is_error,

@@ -13,10 +13,12 @@ use crate::rig::{Bone, Rig, Role, Target};
 pub(super) fn of(rig: &Rig) -> Value {
     let (model, paint) = (&rig.model, render::paint(rig));
     let floats = |numbers: &[f32]| packed(numbers);
-    let bone = |own: &Bone| json!({ "parent": own.parent, "rest": transform(&own.rest), "inverseBind": own.inverse_bind });
+    let bone =
+        |own: &Bone| json!({ "parent": own.parent, "rest": transform(&own.rest), "inverseBind": own.inverse_bind });
     let image = |(index, image): (usize, &crate::mesh::Image)| {
         let is_shown = ["image/png", "image/jpeg", "image/webp"].contains(&image.mime_type.as_str());
-        (is_shown && paint.images.contains(&Some(index))).then(|| format!("data:{};base64,{}", image.mime_type, packed(&image.bytes)))
+        (is_shown && paint.images.contains(&Some(index)))
+            .then(|| format!("data:{};base64,{}", image.mime_type, packed(&image.bytes)))
     };
     let view = |&(name, target, yaw, width)| json!({ "name": name, "target": target, "yaw": yaw, "width": width });
     json!({

@@ -6,10 +6,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::bake::Bake;
 use super::build::Build;
-use super::elsewhere::{Blender, Runtime, View};
 use super::check::{Check, Explain};
 use super::decompose::Decompose;
 use super::diff::Diff;
+use super::elsewhere::{Blender, Runtime, View};
 use super::fix::Fix;
 use super::solve::Solve;
 

@@ -100,7 +100,8 @@ fn execute(command: Command) -> Result<Reply, Error> {
         }
         Command::Inspect(args) => {
             let outcome = rigsmith::inspect(&args.loading.input(&args.input)?)?;
-            let caps: Vec<_> = args.engine.iter().map(|name| outcome.value.for_engine(name)).collect::<Result<_, _>>()?;
+            let caps: Vec<_> =
+                args.engine.iter().map(|name| outcome.value.for_engine(name)).collect::<Result<_, _>>()?;
             outcome.warnings.iter().chain(caps.iter().flatten()).for_each(tell);
             let text = match args.format {
                 Format::Text => outcome.value.to_string(),

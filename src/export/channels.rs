@@ -90,7 +90,9 @@ fn tracks(keys: &[(f32, &State)], rest: &State, nodes: &ClipNodes) -> Vec<Track>
         let still: Vec<bool> = targets.iter().map(|&(target, _)| is_still(target)).collect();
         let mut values = Vec::new();
         for state in states() {
-            values.extend(targets.iter().zip(&still).map(|(&(t, own), &still)| if still { own } else { state.weights[t] }));
+            values.extend(
+                targets.iter().zip(&still).map(|(&(t, own), &still)| if still { own } else { state.weights[t] }),
+            );
         }
         tracks.push(Track { node: *node, path: "weights", width: 1, values, leaves_rest: still.contains(&false) });
     }

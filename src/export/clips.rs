@@ -44,7 +44,8 @@ pub(crate) fn write(document: &mut Document, rig: &Rig, nodes: &ClipNodes) {
     let rest = State::new(rig, &Inputs { unlimited: true, ..Inputs::rest(&rig.logic) });
     for (clip, keys) in clips.iter().zip(keys) {
         let keys: Vec<(f32, &State)> = keys.iter().map(|key| (key.seconds, &key.state)).collect();
-        let Some(mut animation) = animation(json!({ "name": clip.name }), write_channels(document, &keys, &rest, nodes))
+        let Some(mut animation) =
+            animation(json!({ "name": clip.name }), write_channels(document, &keys, &rest, nodes))
         else {
             continue;
         };

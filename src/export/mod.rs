@@ -25,11 +25,11 @@ use crate::mesh::Model;
 pub(crate) use blender::blender_script;
 pub(crate) use channels::{ClipNodes, write_channels};
 pub(crate) use clips::write as write_clips;
-pub(crate) use take::write_take;
 pub(crate) use document::{Document, Usage, frame, tidy_json};
 pub(crate) use hybrid::hybrid_glb;
 pub(crate) use obj::obj_files;
 pub(crate) use rewrite::{Rewrite, take};
+pub(crate) use take::write_take;
 
 /// The ES module that runs the logic of a built GLB in three.js.
 pub(crate) const RUNTIME: &str = include_str!("runtime/rigsmith.js");

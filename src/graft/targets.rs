@@ -79,7 +79,13 @@ fn deltas(target: &Target, placements: &[&Placement], normals: &[Vec3]) -> [BTre
 
 /// Gives every target of a primitive the same attributes. Where one lacked an attribute that another has, three.js
 /// would take the base attribute for its delta.
-fn even_out(rewrite: &mut Rewrite, targets: &mut [Value], group: &Group, usual: &[&str], zeros: &mut BTreeMap<usize, usize>) {
+fn even_out(
+    rewrite: &mut Rewrite,
+    targets: &mut [Value],
+    group: &Group,
+    usual: &[&str],
+    zeros: &mut BTreeMap<usize, usize>,
+) {
     let stated = targets.iter().filter_map(Value::as_object).flat_map(Map::keys).map(String::as_str);
     let usual = usual.iter().copied().filter(|&name| !group.attributes[name].is_null());
     let names: BTreeSet<String> = stated.chain(usual).map(String::from).collect();

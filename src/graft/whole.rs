@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::{failure, glb, kept_of};
 use crate::diag::{Diagnostic, Result};
-use crate::export::{self, ClipNodes, Rewrite, take, write_take};
 use crate::eval::State;
+use crate::export::{self, ClipNodes, Rewrite, take, write_take};
 use crate::import::{self, unique_name};
 use crate::mesh::{items, items_mut};
 use crate::rig::{Rig, Stored};
@@ -42,7 +42,8 @@ impl Whole {
         let mut clips = kept.list("animations").to_vec();
         let name = unique_name(name, |name| clips.iter().any(|clip| clip["name"] == name));
         let written = write_take(&mut rewrite.document, rig, &name, samples, &ClipNodes::of(rig, kept), tolerance);
-        let (clip, keys) = written.ok_or_else(|| Diagnostic::error("the rig has no bone or target for a clip to move"))?;
+        let (clip, keys) =
+            written.ok_or_else(|| Diagnostic::error("the rig has no bone or target for a clip to move"))?;
         let place = clips.iter().rposition(|clip| clip["extras"][Stored::KEY].is_null()).map_or(0, |last| last + 1);
         clips.insert(place, clip);
         rewrite.document.root["animations"] = clips.into();

@@ -16,10 +16,10 @@ use glam::Vec3;
 use crate::diag::{Diagnostic, Result};
 use crate::rig::Rig;
 use files::Reader;
-pub(crate) use gltf::{Accessors, Clip, Performance, Unpacked, reopen, reread, reread_whole};
-pub(crate) use plain::{add_target_control, root_bone, target_logic, unique_name};
 pub(crate) use files::read as read_bytes;
+pub(crate) use gltf::{Accessors, Clip, Performance, Unpacked, reopen, reread, reread_whole};
 pub(crate) use obj::text::{decode, excerpt};
+pub(crate) use plain::{add_target_control, root_bone, target_logic, unique_name};
 
 /// A film-quality head has some 100,000 vertices, and a raw scan a few million.
 const MOST_VERTICES: usize = 8_000_000;

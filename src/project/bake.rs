@@ -68,7 +68,12 @@ pub struct Baked {
 ///
 /// # Errors
 /// If the input, the take or an option is wrong, or `out` cannot be written or would replace an input.
-pub fn bake(input: &Input, take: impl AsRef<Path>, out: impl AsRef<Path>, options: &BakeOptions) -> Result<Outcome<Baked>> {
+pub fn bake(
+    input: &Input,
+    take: impl AsRef<Path>,
+    out: impl AsRef<Path>,
+    options: &BakeOptions,
+) -> Result<Outcome<Baked>> {
     let (path, out) = (take.as_ref(), out.as_ref());
     output::extension(out, &["glb"])?;
     let tolerance_mm = options.tolerance_mm.unwrap_or(TOLERANCE_MM);
@@ -97,13 +102,15 @@ pub fn bake(input: &Input, take: impl AsRef<Path>, out: impl AsRef<Path>, option
     }
     output::write(&[(out.to_owned(), performed.glb)], &[loaded.files, take.files].concat())?;
     let ([bone_keys, weight_keys], seconds) = (performed.keys, frames.duration());
-    let value = Baked { clip: performed.name, seconds, frames: frames.inputs.len(), bone_keys, weight_keys, tolerance_mm };
+    let value =
+        Baked { clip: performed.name, seconds, frames: frames.inputs.len(), bone_keys, weight_keys, tolerance_mm };
     Ok(Outcome { value, written: vec![out.to_owned()], warnings })
 }
 
 impl BakeOptions {
     fn adjustments(&self) -> Adjustments {
-        let numbers = |list: &[(String, f32)]| list.iter().map(|(name, number)| ((name.clone(), None), *number)).collect();
+        let numbers =
+            |list: &[(String, f32)]| list.iter().map(|(name, number)| ((name.clone(), None), *number)).collect();
         Adjustments {
             fps: self.fps,
             swaps: self.swaps.iter().map(|name| (name.clone(), None)).collect(),

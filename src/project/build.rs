@@ -7,8 +7,8 @@ use super::output::{self, Staged, Writer};
 use super::spool::Spool;
 use super::{Cast, CastOutcome, Input, Outcome, cast::Takes};
 use crate::diag::{Diagnostic, Result};
-use crate::{graft, vrm};
 use crate::rig::Rig;
+use crate::{graft, vrm};
 
 /// Compiles each input to a GLB.
 ///
@@ -65,7 +65,8 @@ impl Cast<'_> {
 
 /// The GLB of `rig`, which is to go to `place`.
 pub(super) fn glb(rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
-    warnings.extend(graft::left_out(rig, &format!("`{}`", place.display())).into_iter().chain(vrm::licence_warning(rig)));
+    warnings
+        .extend(graft::left_out(rig, &format!("`{}`", place.display())).into_iter().chain(vrm::licence_warning(rig)));
     graft::glb(rig, warnings)
 }
 

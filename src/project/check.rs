@@ -10,8 +10,8 @@ use super::review::{Review, Reviewed};
 use super::{Cast, CastOutcome, Input, Outcome, output, stale};
 use crate::check::Report;
 use crate::diag::{Error, Result};
-use crate::take::Take;
 use crate::report::{self, Context, Told};
+use crate::take::Take;
 
 /// What [`check`](fn@check) checks with, and where and how it writes its verdict.
 #[derive(Clone, Debug, Default)]
@@ -119,7 +119,9 @@ impl Cast<'_> {
         };
         let mut takes =
             self.each_placed(|index, rig, places, warnings| review.of(&self.inputs[index], rig, places, warnings))?;
-        takes.read.extend(take.iter().flat_map(|take| &take.files).chain(config.iter().flat_map(Config::files)).cloned());
+        takes
+            .read
+            .extend(take.iter().flat_map(|take| &take.files).chain(config.iter().flat_map(Config::files)).cloned());
         self.errors(&takes)?;
 
         let is_whole = takes.results.iter().all(Result::is_ok);

@@ -90,7 +90,8 @@ fn stills(frames: &Frames, options: &SheetOptions) -> Result<Vec<(String, Inputs
 fn moments(frames: &Frames, options: &SheetOptions, warnings: &mut Vec<Diagnostic>) -> Result<Vec<f32>> {
     let ([from, mut to], step) = (range(frames, options)?, f32::from(FRAME_MILLISECONDS) / 1000.0);
     if options.seconds.is_none() && to > USUAL_SECONDS {
-        let note = Diagnostic::info(format!("the picture plays the first {USUAL_SECONDS} of the take's {to:.1} seconds"));
+        let note =
+            Diagnostic::info(format!("the picture plays the first {USUAL_SECONDS} of the take's {to:.1} seconds"));
         warnings.push(note.help("`--seconds FROM,TO` chooses others, or more"));
         to = USUAL_SECONDS;
     }
@@ -110,7 +111,9 @@ fn side_by_side(mut reels: Vec<Vec<RgbImage>>) -> Vec<RgbImage> {
     let (width, height) = reels[0][0].dimensions();
     let joined = |frame: usize| {
         let mut whole = RgbImage::new(width * reels.len() as u32, height);
-        (0..).zip(&reels).for_each(|(at, reel)| image::imageops::replace(&mut whole, &reel[frame], at * i64::from(width), 0));
+        (0..)
+            .zip(&reels)
+            .for_each(|(at, reel)| image::imageops::replace(&mut whole, &reel[frame], at * i64::from(width), 0));
         whole
     };
     (0..reels[0].len()).map(joined).collect()
@@ -125,7 +128,9 @@ fn gif(pictures: Vec<RgbImage>) -> Encoded {
     let (mut bytes, delay) = (Vec::new(), Delay::from_numer_denom_ms(FRAME_MILLISECONDS.into(), 1));
     let mut encoder = GifEncoder::new_with_speed(&mut bytes, SPEED);
     encoder.set_repeat(Repeat::Infinite)?;
-    encoder.encode_frames(pictures.into_iter().map(|own| Frame::from_parts(DynamicImage::from(own).into(), 0, 0, delay)))?;
+    encoder.encode_frames(
+        pictures.into_iter().map(|own| Frame::from_parts(DynamicImage::from(own).into(), 0, 0, delay)),
+    )?;
     drop(encoder);
     Ok(bytes)
 }

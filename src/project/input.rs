@@ -38,7 +38,18 @@ impl Input {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         let (presets, mesh, profile, donor, collisions, budget, morph_normals) = Default::default();
         let (decomposes, is_for_vrm) = (false, false);
-        Self { path: path.into(), presets, mesh, profile, donor, collisions, budget, decomposes, morph_normals, is_for_vrm }
+        Self {
+            path: path.into(),
+            presets,
+            mesh,
+            profile,
+            donor,
+            collisions,
+            budget,
+            decomposes,
+            morph_normals,
+            is_for_vrm,
+        }
     }
 
     /// Adds a preset, by name or path. Later ones override earlier ones.

@@ -11,10 +11,10 @@ use crate::build::{self, Plan, SculptFile};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::{Inputs, holders};
 use crate::flatten::flatten;
-use crate::{graft, vrm};
 use crate::import::{self, Imported};
 use crate::rig::{Budget, Profile, Rig};
 use crate::spec::{CorrectiveSpec, Recipe, Spec};
+use crate::{graft, vrm};
 
 pub(crate) struct Loaded {
     pub rig: Rig,

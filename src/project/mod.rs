@@ -37,8 +37,6 @@ use std::path::PathBuf;
 
 pub use bake::{BakeOptions, Baked, bake};
 pub use build::build;
-pub use runtimes::{BlenderOptions, blender, runtime};
-pub use view::{ViewOptions, view};
 pub use cast::{Cast, CastOutcome, Progress};
 pub use check::{CheckOptions, ReportFormat, Verdict, check};
 pub use decompose::{Decomposition, decompose};
@@ -50,8 +48,10 @@ pub use init::{Draft, InitOptions, init};
 pub use input::Input;
 pub use inspect::{Summary, inspect};
 pub use pose::{PoseOptions, pose};
+pub use runtimes::{BlenderOptions, blender, runtime};
 pub use sheet::{SheetOptions, sheet};
 pub use solve::{Pin, Solution, SolveOptions, solve};
+pub use view::{ViewOptions, view};
 
 use crate::diag::Diagnostic;
 pub use crate::rig::Profile;

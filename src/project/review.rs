@@ -7,9 +7,9 @@ use super::places::Places;
 use super::stale::{self, Use};
 use crate::check::{self, Case, Report};
 use crate::diag::{Diagnostic, Result};
-use crate::take::{Frames, Take};
 use crate::report::{self, Context, Entry};
 use crate::rig::{Rig, Severity};
+use crate::take::{Frames, Take};
 
 /// What is the same for every input.
 pub(super) struct Review<'a> {

@@ -103,7 +103,12 @@ pub(crate) fn portraits(
     let height = views.iter().map(|&view| framing::film(view, size).height).max().unwrap_or(size);
     let whole = page::check_size(u64::from(size) * views.len() as u64, height.into())?;
     if u64::from(whole.x * whole.y) * (poses.len() * rigs) as u64 > MOST_MOVING_PIXELS {
-        let error = Diagnostic::error(format!("{} frames of {} by {} pixels are too many", poses.len() * rigs, whole.x, whole.y));
+        let error = Diagnostic::error(format!(
+            "{} frames of {} by {} pixels are too many",
+            poses.len() * rigs,
+            whole.x,
+            whole.y
+        ));
         return Err(error.help("ask for a smaller size, or fewer seconds").into());
     }
     let (cameras, look) = (framing::cameras(rig, views)?, Look::new(rig, shading));

@@ -13,8 +13,8 @@ mod summary;
 mod text;
 mod words;
 
-pub(crate) use words::{details, fault};
 use std::collections::BTreeMap;
+pub(crate) use words::{details, fault};
 
 use glam::Affine3A;
 

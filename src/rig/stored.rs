@@ -54,7 +54,10 @@ impl Stored {
                 vertex_count: model.source_count,
                 vertex_runs: runs.map(|run| (run[0], run.len() as u32)).collect(),
                 names: model.pieces.iter().map(|piece| piece.names.clone()).collect(),
-                polygon_runs: Some(&model.polygons).filter(|runs| model.is_covered_by(runs)).cloned().unwrap_or_default(),
+                polygon_runs: Some(&model.polygons)
+                    .filter(|runs| model.is_covered_by(runs))
+                    .cloned()
+                    .unwrap_or_default(),
             },
             graft: None,
         }

@@ -36,6 +36,7 @@ pub(crate) use donor::*;
 pub use graft::Collisions;
 pub(crate) use graft::GraftSpec;
 pub(crate) use head::*;
+pub(crate) use inputs::InputSpec;
 pub(crate) use layers::pinned_preset;
 pub(crate) use poses::*;
 pub(crate) use proportions::*;
@@ -44,7 +45,6 @@ pub(crate) use shapes::*;
 pub(crate) use steps::*;
 pub use take::Neutral;
 pub(crate) use take::{Ease, FRAME_RATES, KeySpec, TakeSpec};
-pub(crate) use inputs::InputSpec;
 
 use crate::diag::{Diagnostic, Result, Span};
 use crate::rig::{Budget, Profile};

@@ -74,7 +74,8 @@ impl TakeSpec {
         const ADJUSTMENTS: [&str; 4] = ["swap", "neutral", "gain", "offset"];
 
         let (name, folder) = (path.display().to_string(), path.parent().unwrap_or(Path::new("")).into());
-        let (node, mistakes) = (Node::parse(&Arc::new(Source { name, folder, text: text.into() }))?, Mistakes::default());
+        let (node, mistakes) =
+            (Node::parse(&Arc::new(Source { name, folder, text: text.into() }))?, Mistakes::default());
         let root = Item { key: "the take", node: &node, mistakes: &mistakes };
         let mut spec = Self::default();
         if let Some(root) = root.table(&[&["format", "file", "keys", "fps"][..], &ADJUSTMENTS].concat()) {

@@ -81,7 +81,8 @@ impl Adjustments {
         });
         let (gains, offsets) = (gains?, offsets?);
         // A weight that is never negative must not become so, since that would drive the opposite of what it names.
-        let floors: Vec<f32> = (0..count).map(|own| if channels.range(own)[0] < 0.0 { f32::MIN } else { 0.0 }).collect();
+        let floors: Vec<f32> =
+            (0..count).map(|own| if channels.range(own)[0] < 0.0 { f32::MIN } else { 0.0 }).collect();
         for row in &mut channels.rows {
             let value = |(channel, &source): (usize, &usize)| {
                 let adjusted = calibrated(row[source], neutral[source]) * gains[channel] + offsets[channel];
@@ -162,8 +163,12 @@ fn neutral_of(neutral: &Neutral, take: &Channels, fps: Option<f32>, files: &mut 
             files.push(path.clone());
             let other = recording(path, fps)?;
             let keys: Vec<String> = other.names.iter().map(|name| folded(name)).collect();
-            let twins: Vec<Option<usize>> =
-                take.names.iter().map(|name| folded(name)).map(|name| keys.iter().position(|key| *key == name)).collect();
+            let twins: Vec<Option<usize>> = take
+                .names
+                .iter()
+                .map(|name| folded(name))
+                .map(|name| keys.iter().position(|key| *key == name))
+                .collect();
             if twins.iter().all(Option::is_none) {
                 return Err(Error::new(format!("the neutral `{}` has none of the take's channels", path.display())));
             }

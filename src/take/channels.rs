@@ -27,7 +27,9 @@ impl Channels {
     pub fn push(&mut self, row: Vec<f32>) -> Result<(), Cause> {
         let frames = self.rows.len() + 1;
         if self.names.len() > MOST_CHANNELS || frames > MOST_FRAMES || frames * self.names.len() > MOST_VALUES {
-            return Err(format!("it has more than {MOST_CHANNELS} channels, {MOST_FRAMES} frames or {MOST_VALUES} values"));
+            return Err(format!(
+                "it has more than {MOST_CHANNELS} channels, {MOST_FRAMES} frames or {MOST_VALUES} values"
+            ));
         }
         self.rows.push(row);
         Ok(())
@@ -39,8 +41,8 @@ impl Channels {
             return Err(if self.rows.is_empty() { "it has no frames" } else { "it has no channels" }.into());
         }
         self.rows.iter_mut().for_each(|row| row.resize(self.names.len(), f32::NAN));
-        let Self { seconds, rows, .. } = &mut self;
-        for channel in 0..self.names.len() {
+        let Self { names, seconds, rows, .. } = &mut self;
+        for channel in 0..names.len() {
             let known: Vec<usize> = (0..rows.len()).filter(|&frame| !rows[frame][channel].is_nan()).collect();
             for frame in 0..rows.len() {
                 if !rows[frame][channel].is_nan() {
@@ -91,7 +93,8 @@ impl Channels {
         if !still.is_empty() && !self.are_cues && self.rows.len() > 1 {
             let verb = if still.len() == 1 { "moves" } else { "move" };
             let warning = Diagnostic::warning(format!("{} of the channels of `{label}` never {verb}", still.len()));
-            warnings.push(warning.note(self.listed(still)).help("that is in the take, and no fault of the rig's shapes"));
+            warnings
+                .push(warning.note(self.listed(still)).help("that is in the take, and no fault of the rig's shapes"));
         }
         let seconds = self.seconds.iter().map(|&seconds| seconds as f32).collect();
         Ok(Frames { seconds, inputs: self.rows.iter().map(|row| wiring.inputs(row)).collect() })

@@ -83,7 +83,8 @@ pub(super) fn seconds(
         Unit::Milliseconds | Unit::Stamp => 0.001,
         Unit::Frames => {
             if fps.is_none() && stamps.len() > 1 {
-                remarks.push(format!("the frames have no times, so {USUAL_FPS} to a second is assumed (`fps` sets it)"));
+                remarks
+                    .push(format!("the frames have no times, so {USUAL_FPS} to a second is assumed (`fps` sets it)"));
             }
             1.0 / f64::from(fps.unwrap_or(USUAL_FPS))
         }
@@ -127,7 +128,10 @@ mod tests {
 
     #[test]
     fn a_timecode_counts_frames_at_the_rate_that_it_wraps_at() {
-        assert_eq!(read(&["16:55:51:58.5", "16:55:52:00.5", "16:55:52:30.5"], Unit::Seconds).unwrap(), [0.0, 0.0333, 0.5333]);
+        assert_eq!(
+            read(&["16:55:51:58.5", "16:55:52:00.5", "16:55:52:30.5"], Unit::Seconds).unwrap(),
+            [0.0, 0.0333, 0.5333]
+        );
         assert_eq!(read(&["00:00:00:24", "00:00:01:00"], Unit::Seconds).unwrap(), [0.0, 0.04]);
         assert_eq!(read(&["23:59:59:29", "00:00:00:00"], Unit::Seconds).unwrap(), [0.0, 0.0333]);
         assert_eq!(read(&["01:00:00:00", "01:00:00:06"], Unit::Seconds).unwrap(), [0.0, 0.1]);

@@ -61,7 +61,8 @@ pub(super) fn blend(cues: Vec<Cue>, duration: Option<f64>, fps: Option<f32>) -> 
 /// They cover all time: gaps are silence, and the first and the last go on for ever.
 fn stretches(cues: &[Cue], duration: f64) -> Result<Vec<Stretch>, Cause> {
     let mut all: Vec<Stretch> = Vec::new();
-    let mut add = |start: f64, end: f64, shape: usize| all.extend((end > start).then_some(Stretch { start, end, shape }));
+    let mut add =
+        |start: f64, end: f64, shape: usize| all.extend((end > start).then_some(Stretch { start, end, shape }));
     add(0.0, cues[0].start, SILENCE);
     for (index, cue) in cues.iter().enumerate() {
         let next = cues.get(index + 1).map(|next| next.start);
@@ -123,7 +124,8 @@ mod tests {
     #[test]
     fn the_shortest_closure_seals_at_any_rate_and_a_short_vowel_is_only_hinted_at() {
         for fps in [12.0, 24.0, 30.0, 60.0] {
-            let take = blended(&[(0.0, "D"), (0.307, "A"), (0.317, "D"), (0.6, "F"), (0.63, "D"), (1.0, "X")], Some(fps));
+            let take =
+                blended(&[(0.0, "D"), (0.307, "A"), (0.317, "D"), (0.6, "F"), (0.63, "D"), (1.0, "X")], Some(fps));
             assert_eq!(take.range(0)[1], 1.0, "at {fps} frames a second");
             assert!(take.range(5)[1] < 0.4);
         }

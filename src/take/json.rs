@@ -109,7 +109,8 @@ fn timed(mut channels: Channels, stamps: &[(Unit, Stamp)], fps: Option<f32>) -> 
 
 /// What an object has under any spelling of a folded name, or null.
 fn key<'a>(object: &'a Value, name: &str) -> &'a Value {
-    let is_it = |own: &str| own.bytes().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase()).eq(name.bytes());
+    let is_it =
+        |own: &str| own.bytes().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase()).eq(name.bytes());
     object.as_object().into_iter().flatten().find(|(own, _)| is_it(own)).map_or(&Value::Null, |(_, value)| value)
 }
 

@@ -91,7 +91,9 @@ impl Header {
         let mut header = Self::default();
         for (column, name) in record.iter().map(folded).enumerate() {
             match (Unit::named(&name), TURNS.iter().find_map(|turn| name.strip_suffix(turn))) {
-                (Some(unit), _) if header.clock.is_none_or(|(_, best)| unit < best) => header.clock = Some((column, unit)),
+                (Some(unit), _) if header.clock.is_none_or(|(_, best)| unit < best) => {
+                    header.clock = Some((column, unit))
+                }
                 (Some(_), _) | (_, Some("lefteye" | "righteye")) => {}
                 (_, Some("head")) => header.head_turns.push(column),
                 _ if OTHER_COLUMNS.contains(&name.as_str()) => {}

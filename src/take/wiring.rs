@@ -63,7 +63,8 @@ impl<'a> Wiring<'a> {
     pub fn inputs(&self, values: &[f32]) -> Inputs {
         let mut inputs = Inputs::rest(self.logic);
         let mut sides = vec![[0.0_f32; 2]; if self.sided.is_empty() { 0 } else { self.keys.len() }];
-        for (wire, value) in self.wires.iter().zip(values).flat_map(|(own, value)| own.iter().map(move |w| (w, value))) {
+        for (wire, value) in self.wires.iter().zip(values).flat_map(|(own, value)| own.iter().map(move |w| (w, value)))
+        {
             // Far past any travel, and small enough that no sum is infinite.
             let value = (wire.gain * value).clamp(-1e6, 1e6);
             *wire.side.map_or(&mut inputs.controls[wire.control], |side| &mut sides[wire.control][side]) += value;
@@ -76,7 +77,11 @@ impl<'a> Wiring<'a> {
             inputs.controls[found.y] = strong;
             inputs.controls[found.x] += if strong == 0.0 { 0.0 } else { way * (1.0 - (weak / strong).max(0.0)) };
         }
-        inputs.controls.iter_mut().zip(&self.logic.controls).for_each(|(value, own)| *value = value.clamp(own.min, own.max));
+        inputs
+            .controls
+            .iter_mut()
+            .zip(&self.logic.controls)
+            .for_each(|(value, own)| *value = value.clamp(own.min, own.max));
         inputs
     }
 
@@ -121,9 +126,14 @@ impl<'a> Wiring<'a> {
         let axes = || self.logic.boxes.iter().flat_map(|found| [found.x, found.y]);
         let is_dotted = |control: usize| self.keys[control].len() == 1 && axes().any(|axis| axis == control);
         let letters = |name: &str| String::from_iter(name.to_lowercase().chars().filter(|c| c.is_alphanumeric()));
-        let axis = || axes().find(|&axis| letters(&self.logic.controls[axis].name) == letters(name)).map(|axis| vec![axis]);
+        let axis =
+            || axes().find(|&axis| letters(&self.logic.controls[axis].name) == letters(name)).map(|axis| vec![axis]);
         let alike = || Some(ending_in(&[""])).filter(|own| !own.is_empty() && !own.iter().any(|&c| is_dotted(c)));
-        exact.or_else(|| self.logic.groups.get(name).cloned()).or_else(axis).or_else(alike).unwrap_or_else(|| ending_in(&SIDES))
+        exact
+            .or_else(|| self.logic.groups.get(name).cloned())
+            .or_else(axis)
+            .or_else(alike)
+            .unwrap_or_else(|| ending_in(&SIDES))
     }
 
     /// By the rig's `[inputs]`. An entry of that very name wins over a side of one that is split.

@@ -22,7 +22,9 @@ pub(super) fn bones_aim(rig: &Rig, kept: &Kept, version: Vrm) -> bool {
             let node = |name| index_in(&items(bones).iter().find(|own| own["bone"] == name)?["node"]);
             (vrm["firstPerson"]["lookAtTypeName"] == "Bone", ["leftEye", "rightEye"].map(node))
         }
-        Vrm::One => (vrm["lookAt"]["type"] == "bone", ["leftEye", "rightEye"].map(|name| index_in(&bones[name]["node"]))),
+        Vrm::One => {
+            (vrm["lookAt"]["type"] == "bone", ["leftEye", "rightEye"].map(|name| index_in(&bones[name]["node"])))
+        }
     };
     let roles = rig.face.as_ref().map(|face| face.parts.roles());
     let carries = |(node, eye): (Option<usize>, Role)| {

@@ -86,7 +86,8 @@ pub(crate) fn expressed(rig: Rig, collisions: Collisions, warnings: &mut Vec<Dia
     let mut differing = Vec::new();
     for expression in &mut all {
         let Some(own) = table.own(expression) else { continue };
-        differing.extend((own != expression.weights && !expression.weights.is_empty()).then(|| expression.name.clone()));
+        differing
+            .extend((own != expression.weights && !expression.weights.is_empty()).then(|| expression.name.clone()));
         if collisions == Collisions::Keep || expression.weights.is_empty() {
             (expression.weights, expression.is_kept) = (own, true);
         }
@@ -113,7 +114,8 @@ fn document(rig: &Rig) -> Result<(&Kept, Vrm)> {
 fn wanted(rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Vec<Expression> {
     let presets = PRESETS.map(|(name, older, kind)| (name.to_owned(), older, kind));
     let capital = |name: String| name[..1].to_uppercase() + &name[1..];
-    let names: Vec<_> = presets.into_iter().chain(arkit_names().map(|name| (capital(name), "", Kind::Tracked))).collect();
+    let names: Vec<_> =
+        presets.into_iter().chain(arkit_names().map(|name| (capital(name), "", Kind::Tracked))).collect();
     let wiring = Wiring::new(&rig.logic, &Vec::from_iter(names.iter().map(|own| &own.0)));
     let rest = State::new(rig, &Inputs::rest(&rig.logic)).weights;
     let expression = |(channel, (name, older, kind)): (usize, &(String, &'static str, Kind))| {

@@ -35,7 +35,9 @@ pub(super) fn choose(rig: &Rig, all: &mut [Expression], version: Vrm) -> Option<
     let rest = State::new(rig, &Inputs::rest(&rig.logic)).weights;
     let pose = |mix: &[(usize, f32)]| {
         let mut forced: BTreeMap<usize, f32> = BTreeMap::new();
-        for (&(target, weight), share) in mix.iter().flat_map(|&(own, share)| all[own].weights.iter().zip([share].into_iter().cycle())) {
+        for (&(target, weight), share) in
+            mix.iter().flat_map(|&(own, share)| all[own].weights.iter().zip([share].into_iter().cycle()))
+        {
             *forced.entry(rig.logic.weights[target]).or_insert(rest[target]) += weight * share;
         }
         Inputs { forced: forced.into_iter().collect(), ..Inputs::rest(&rig.logic) }
@@ -49,9 +51,12 @@ pub(super) fn choose(rig: &Rig, all: &mut [Expression], version: Vrm) -> Option<
     let (added, faded) = together.split_at(STRENGTHS.len() * pairs.len());
 
     for ((pair, added), faded) in pairs.iter().zip(added.chunks(STRENGTHS.len())).zip(faded.chunks(BLENDS.len())) {
-        let parts = || [pair.own, pair.other].into_iter().flat_map(|own| &alone[STRENGTHS.len() * own..][..STRENGTHS.len()]);
+        let parts =
+            || [pair.own, pair.other].into_iter().flat_map(|own| &alone[STRENGTHS.len() * own..][..STRENGTHS.len()]);
         let is_old = |new: &Finding| {
-            parts().flatten().any(|old| (old.rule, &old.site) == (new.rule, &new.site) && new.value <= WORSE * old.value)
+            parts()
+                .flatten()
+                .any(|old| (old.rule, &old.site) == (new.rule, &new.site) && new.value <= WORSE * old.value)
         };
         let clashes = |poses: &[Vec<Finding>]| !poses.iter().flatten().all(is_old);
         let how = &mut all[pair.own].overrides[usize::from(all[pair.other].kind == Kind::Vowel)];
@@ -81,7 +86,8 @@ fn pairs(rig: &Rig, all: &[Expression]) -> Vec<Pair> {
         is_moved
     };
     let moved: Vec<Vec<bool>> = all.iter().map(moved).collect();
-    let owns = (0..all.len()).filter(|&own| !all[own].is_kept && matches!(all[own].kind, Kind::Emotion | Kind::Tracked));
+    let owns =
+        (0..all.len()).filter(|&own| !all[own].is_kept && matches!(all[own].kind, Kind::Emotion | Kind::Tracked));
     let others = || (0..all.len()).filter(|&other| all[other].kind == Kind::Vowel || all[other].name == "blink");
     let meet = |pair: &Pair| moved[pair.own].iter().zip(&moved[pair.other]).any(|(a, b)| a & b);
     owns.flat_map(|own| others().map(move |other| Pair { own, other })).filter(meet).collect()

@@ -77,7 +77,10 @@ impl<'a> Table<'a> {
         }
         entry["isBinary"] = json!(false);
         if version == Vrm::One {
-            OVERRIDES.into_iter().zip(expression.overrides).for_each(|(key, how)| entry[key] = json!(how.unwrap_or("none")));
+            OVERRIDES
+                .into_iter()
+                .zip(expression.overrides)
+                .for_each(|(key, how)| entry[key] = json!(how.unwrap_or("none")));
         }
     }
 
@@ -107,7 +110,8 @@ impl<'a> Table<'a> {
             ("", _) | (_, Kind::Look) => name,
             _ => older,
         };
-        let (shown, preset) = (shown[..1].to_uppercase() + &shown[1..], if older.is_empty() { "unknown" } else { older });
+        let (shown, preset) =
+            (shown[..1].to_uppercase() + &shown[1..], if older.is_empty() { "unknown" } else { older });
         let mut groups = items(&self.vrm["blendShapeMaster"]["blendShapeGroups"]).to_vec();
         groups.push(json!({ "name": shown, "presetName": preset, "binds": [], "materialValues": [] }));
         let place = groups.len() - 1;

@@ -4,6 +4,7 @@ mod casts;
 mod commands;
 #[path = "../common/desk.rs"]
 mod desk;
+mod elsewhere;
 mod formats;
 mod frozen;
 mod graft;
@@ -12,6 +13,9 @@ mod outputs;
 mod pictures;
 mod reexport;
 mod samples;
+mod takes;
+mod vrm;
+mod watch;
 
 use std::fs;
 

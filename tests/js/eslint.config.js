@@ -1,4 +1,9 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-export default [js.configs.recommended, { languageOptions: { globals: globals.node } }];
+// It is run from the top of the repository.
+export default [
+  js.configs.recommended,
+  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["src/board/**", "examples/**"], languageOptions: { globals: globals.browser } },
+];

@@ -10,9 +10,10 @@ import { dracoLoader } from "./draco.js";
 
 /**
  * @param {string} path
+ * @param {(loader: GLTFLoader) => void} [extend]
  * @returns {Promise<import("three/addons/loaders/GLTFLoader.js").GLTF>}
  */
-export async function load(path) {
+export async function load(path, extend) {
   const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).setDRACOLoader(/** @type {any} */ (dracoLoader));
   loader.register((parser) => {
     // The loader fetches buffers as a browser does, so it is handed those that are not in the GLB.
@@ -25,6 +26,7 @@ export async function load(path) {
     parser.loadTextureImage = async () => new Texture();
     return { name: "without_a_browser" };
   });
+  extend?.(loader);
   return loader.parseAsync(new Uint8Array(await readFile(path)).buffer, "");
 }
 

@@ -3,6 +3,7 @@
 
 import { open, readFile } from "node:fs/promises";
 import { AdditiveAnimationBlendMode, AnimationMixer, AnimationUtils, Mesh, Object3D, SkinnedMesh, Vector3 } from "three";
+import { Face } from "../../src/export/runtime/rigsmith.js";
 import { load } from "./load.js";
 
 /**
@@ -11,13 +12,17 @@ import { load } from "./load.js";
  * @property {{ name: string, seconds: number }[]} [clips] Blended additively, each held at its time.
  * @property {{ translation: number[], rotation: number[], scale: number[] }[]} [bones] One for each joint.
  * @property {Record<string, number>} [weights] By target name. They are set after the clips.
- * @property {{ name: string, share: number }} [play] One clip as it is, held at a share of its length.
+ * @property {{ name: string, share?: number, seconds?: number }} [play] One clip as it is, held at a share of its length or a time.
  * @property {Record<string, { translation?: number[], rotation: number[] }>} [nodes] By the names in the file.
  * @property {Record<string, number>} [shapes] As `weights`, for targets that only some meshes have.
+ * @property {Record<string, number>} [controls] For our runtime, which runs last, and only if this is given.
+ * @property {[number, number]} [look]
+ * @property {[number, number, number]} [lookAt]
  */
 
 const [modelPath, posesPath, outPath] = process.argv.slice(2);
-const { scene, animations } = await load(modelPath);
+const gltf = await load(modelPath);
+const { scene, animations } = gltf;
 /** @type {Pose[]} */
 const poses = JSON.parse(await readFile(posesPath, "utf8"));
 
@@ -31,10 +36,12 @@ scene.traverse((object) => objects.push(object));
 const restObjects = objects.map((object) => new Object3D().copy(object, false));
 const restWeights = meshes.map((mesh) => [...(mesh.morphTargetInfluences ?? [])]);
 const additive = new Map(animations.map((clip) => [clip.name, AnimationUtils.makeClipAdditive(clip.clone())]));
+const face = poses.some((pose) => pose.controls) ? await Face.attach(gltf) : undefined;
 
 const out = await open(outPath, "w");
 for (const pose of poses) {
   returnToRest();
+  face?.reset().takeBack();
   playClips(pose.clips ?? []);
   pose.bones?.forEach(({ translation, rotation, scale }, index) => {
     joints[index].position.fromArray(translation);
@@ -47,6 +54,12 @@ for (const pose of poses) {
   Object.entries(pose.nodes ?? {}).forEach(([name, transform]) => place(name, transform));
   Object.entries(pose.shapes ?? {}).forEach(([name, weight]) => setWeight(name, weight, meshesWith(name)));
   Object.entries(pose.weights ?? {}).forEach(([name, weight]) => setWeight(name, weight, meshes));
+  if (face && pose.controls) {
+    Object.entries(pose.controls).forEach(([name, value]) => face.set(name, value));
+    pose.look && face.look(...pose.look);
+    pose.lookAt && face.lookAt(...pose.lookAt);
+    face.update();
+  }
   scene.updateMatrixWorld(true);
   for (const mesh of meshes) {
     await out.writeFile(new Uint8Array(positions(mesh).buffer));
@@ -75,14 +88,14 @@ function playClips(clips) {
 }
 
 /** @param {NonNullable<Pose["play"]>} played */
-function play({ name, share }) {
+function play({ name, share = 0, seconds }) {
   const clip = animations.find((clip) => clip.name === name);
   if (!clip) {
     throw new Error(`no clip is named ${name}`);
   }
   const mixer = new AnimationMixer(scene);
-  mixer.clipAction(clip).play();
-  mixer.update(share * clip.duration);
+  Object.assign(mixer.clipAction(clip).play(), { paused: true, time: seconds ?? share * clip.duration });
+  mixer.update(0);
 }
 
 /**

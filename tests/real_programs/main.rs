@@ -1,8 +1,9 @@
-//! Our output, judged by the Khronos validator and by three.js, on the sample heads and on real ones.
+//! Our output, judged by the Khronos validator, three.js, Chromium and Blender, on the sample heads and on real ones.
 //!
 //! These tests are ignored, since they need Node and other people's data. `docs/testing.md` says how to run them.
 //! Each check prints what it measured, and has a test that plants a defect to show that it can fail.
 
+mod browser;
 mod characters;
 mod clips;
 #[path = "../common/data.rs"]
@@ -10,6 +11,9 @@ mod data;
 mod decomposed;
 mod foreign;
 mod repeatable;
+mod runtimes;
 mod support;
+mod takes;
 mod three;
 mod validator;
+mod vrm;

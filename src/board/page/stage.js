@@ -43,7 +43,8 @@ export class Stage {
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, unpacked(scene.triangles), gl.STATIC_DRAW);
 
     // A texture cannot be read while it is drawn to, so a blank one stands in for it then.
-    [this.shadows, this.blank] = [SHADOW_PIXELS, 1].map((pixels) => this.#depths(pixels));
+    this.shadows = this.#depths(SHADOW_PIXELS);
+    this.blank = this.#depths(1);
     this.shadowFrame = gl.createFramebuffer();
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowFrame);
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, this.shadows, 0);

@@ -21,7 +21,7 @@ def add_actions(board: Board, actions: dict[str, Any]) -> None:
         scene.frame_end = math.ceil(frames[-1])
 
 
-def keyed(board: Board, name: str, frames: list[float], rows: list[list[float]]) -> Any:
+def keyed(board: Board, name: str, frames: list[float], rows: list[list[float]]) -> bpy.types.Action:
     """A new action on the board, with a value of each control at each frame."""
     action = board.armature.animation_data.action = bpy.data.actions.new(name)
     values = np.array(rows)

@@ -29,7 +29,7 @@ class Handle:
 
 
 class Board:
-    def __init__(self, model: Model, collection: Any) -> None:
+    def __init__(self, model: Model, collection: bpy.types.Collection) -> None:
         self.controls = model.logic["controls"][: len(model.logic["controls"]) - model.logic.get("inherited", 0)]
         self.handles = self.laid_out(model.logic["boxes"])
         name = f"{model.name} board"
@@ -59,7 +59,7 @@ class Board:
             handle.at = (COLUMN * (place % columns), top - ROW * (place // columns))
         return squares + sliders
 
-    def placed(self, model: Model) -> Any:
+    def placed(self, model: Model) -> Matrix:
         height = -min((handle.at[1] for handle in self.handles), default=0.0)
         to_world = model.head_to_world()
         if model.rig["face"]:
@@ -77,7 +77,7 @@ class Board:
         own = self.controls[handle.controls[axis]] if axis < len(handle.controls) else {"min": 0, "max": 0}
         return own["min"], own["max"]
 
-    def rest(self, handle: Handle) -> Any:
+    def rest(self, handle: Handle) -> Vector:
         """Where a handle is at 0, with its travel centred on its place."""
         return Vector([handle.at[axis] - sum(self.travel(handle, axis)) / 2 for axis in range(2)] + [0])
 
@@ -107,20 +107,25 @@ class Board:
                     setattr(limit, f"use_{end}_{letter}", True)
                     setattr(limit, f"{end}_{letter}", value)
 
-    def add_frames(self, collection: Any) -> None:
+    def add_frames(self, collection: bpy.types.Collection) -> None:
         """Outlines and names, which cannot be selected and do not render."""
         lines = bpy.data.curves.new(f"{self.armature.name} frames", "CURVE")
         lines.dimensions, lines.bevel_depth = "3D", 0.012
         parts = [(lines, Vector())]
         for handle in self.handles:
             (left, right), (low, high) = (
-                (self.rest(handle)[axis] + end + margin for end, margin in zip(self.travel(handle, axis), (-0.17, 0.17), strict=True))
+                (
+                    self.rest(handle)[axis] + end + margin
+                    for end, margin in zip(self.travel(handle, axis), (-0.17, 0.17), strict=True)
+                )
                 for axis in range(2)
             )
             outline = lines.splines.new("POLY")
             outline.use_cyclic_u = True
             outline.points.add(3)
-            for point, corner in zip(outline.points, ((left, low), (right, low), (right, high), (left, high)), strict=True):
+            for point, corner in zip(
+                outline.points, ((left, low), (right, low), (right, high), (left, high)), strict=True
+            ):
                 point.co = (*corner, 0, 1)
             label = bpy.data.curves.new(f"{handle.name} label", "FONT")
             label.body, label.align_x, label.size = handle.name, "CENTER", min(0.3, 5.5 / max(len(handle.name), 1))

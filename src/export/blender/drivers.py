@@ -8,22 +8,24 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
+import bpy
+
 # Blender's limit is 255 characters.
 LONGEST = 240
 
 
 class Drivers:
-    def __init__(self, holder: Any) -> None:
+    def __init__(self, holder: bpy.types.Object) -> None:
         """Values that several drivers read are custom properties of `holder`."""
         self.holder = holder
         # For each variable, its type and the settings of its target.
         self.variables: list[tuple[str, dict[str, Any]]] = []
 
-    def variable(self, kind: str, **target: Any) -> str:
+    def variable(self, kind: str, **target: object) -> str:
         self.variables.append((kind, target))
         return f"v{len(self.variables) - 1}"
 
-    def channel(self, armature: Any, bone: str, channel: str, space: str) -> str:
+    def channel(self, armature: bpy.types.Object, bone: str, channel: str, space: str) -> str:
         """Reads one channel of a bone's transform."""
         settings = {"transform_type": channel, "transform_space": space, "rotation_mode": "QUATERNION"}
         return self.variable("TRANSFORMS", id=armature, bone_target=bone, **settings)
@@ -38,7 +40,7 @@ class Drivers:
         self.drive(self.holder, f'["{name}"]', -1, value)
         return variable
 
-    def drive(self, owner: Any, path: str, index: int, value: str) -> None:
+    def drive(self, owner: bpy.types.bpy_struct, path: str, index: int, value: str) -> None:
         curve = owner.driver_add(path, index)
         curve.keyframe_points.clear()
         for modifier in list(curve.modifiers):
@@ -72,7 +74,10 @@ class Drivers:
         if not keys:
             return value
         spans = [
-            ((y1 - y0) / (x1 - x0), f"(clamp({value},{x0:.8g},{x1:.8g}){-x0:+.8g})" if x0 else f"clamp({value},0,{x1:.8g})")
+            (
+                (y1 - y0) / (x1 - x0),
+                f"(clamp({value},{x0:.8g},{x1:.8g}){-x0:+.8g})" if x0 else f"clamp({value},0,{x1:.8g})",
+            )
             for (x0, y0), (x1, y1) in pairwise(keys)
         ]
         return self.mix([(keys[0][1], "1"), *spans])

@@ -88,7 +88,7 @@ def drive_shapes(model: Model, drivers: Drivers, signals: list[str]) -> None:
                 drivers.drive(key, "value", -1, signals[signal_of[name]])
 
 
-def shape_keys(shown: Any, mesh: dict[str, Any]) -> list[Any]:
+def shape_keys(shown: bpy.types.Object, mesh: dict[str, Any]) -> list[Any]:
     """For each of a mesh's targets, its key. The importer makes none of a target that moves no position."""
     keys = iter(shown.data.shape_keys.key_blocks[1:] if shown.data.shape_keys else [])
     targets = zip(*(own["targets"] for own in mesh["primitives"] if "targets" in own), strict=False)
@@ -100,7 +100,9 @@ def main() -> None:
     text = bpy.data.texts.get(Path(__file__).name)
     script = Path(bpy.path.abspath(text.filepath) if text and not Path(__file__).is_file() else __file__)
     # Blender leaves what follows `--` to a script. As a module of Python, it has no arguments of its own.
-    arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [] if bpy.app.binary_path else sys.argv[1:]
+    arguments = (
+        sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [] if bpy.app.binary_path else sys.argv[1:]
+    )
     if arguments:
         bpy.ops.wm.read_homefile(use_empty=True)
     rebuild(script.parent / MODEL)

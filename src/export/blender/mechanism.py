@@ -20,7 +20,7 @@ class Mechanism:
     def __init__(self, model: Model, bone: int) -> None:
         self.armature, self.name = model.bone(bone)
         self.motions = [own for own in model.logic["motions"] if own["bone"] == bone]
-        joint = next((own for own in model.logic.get("joints", []) if own["bone"] == bone), {})
+        joint: dict[str, Any] = next((own for own in model.logic.get("joints", []) if own["bone"] == bone), {})
         x, y, z, w = joint.get("axes", (0, 0, 0, 1))
         self.head_axes = Quaternion((w, x, y, z)).to_matrix()
 
@@ -40,7 +40,7 @@ class Mechanism:
     def turns(self) -> list[dict[str, Any]]:
         return [own for own in self.motions if any(own["turn"])]
 
-    def add_bones(self, bones: Any, collection: Any) -> None:
+    def add_bones(self, bones: bpy.types.ArmatureEditBones, collection: bpy.types.BoneCollection) -> None:
         """In edit mode."""
         original = bones[self.name]
         parent = original.parent
@@ -85,7 +85,7 @@ class Mechanism:
         w, *parts = (drivers.channel(self.armature, self.name, f"ROT_{own}", "LOCAL_SPACE") for own in "WXYZ")
         to_bone = self.edit_matrix.to_3x3().transposed() @ self.turn_to_edit
 
-        def along(axis: Any) -> str:
+        def along(axis: Vector) -> str:
             rounded = (round(own, 7) for own in (to_bone @ axis).normalized())
             return drivers.stored(drivers.mix(zip(rounded, parts, strict=True)))
 

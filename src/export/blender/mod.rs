@@ -47,7 +47,8 @@ fn on_board(rig: &Rig, inputs: &Inputs) -> Vec<f32> {
     } else if inputs.gaze.is_some() {
         let wanted = inputs.gaze_angles(rig);
         let (rest, mut is_aimed) = (Inputs::rest(&rig.logic), vec![[false; 2]; 2]);
-        let ends = rig.logic.controls.iter().enumerate().flat_map(|(control, own)| [(control, own.max), (control, own.min)]);
+        let ends =
+            rig.logic.controls.iter().enumerate().flat_map(|(control, own)| [(control, own.max), (control, own.min)]);
         for (control, end) in ends.filter(|end| end.1 != 0.0) {
             let state = State::new(rig, &rest.clone().with(control, end));
             let turns = [0, 1].map(|side| crate::eval::heading_degrees(state.eye_turn(rig, side) * glam::Vec3::Z));

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
+from numpy.typing import NDArray
 
 NEWEST_VERSION = 2
 # What the importer makes of an entry of `extras` and of an attribute: a custom property, and an attribute.
@@ -99,13 +100,13 @@ class Model:
                 primitive["attributes"].setdefault(VERTEX_MARK, self.add_accessor(numbers.astype("<f4")))
         self.triangles = np.concatenate(triangles)
 
-    def indices(self, index: int) -> Any:
+    def indices(self, index: int) -> NDArray[np.int64]:
         accessor = self.gltf["accessors"][index]
         start = self.gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
         kind = {5121: "u1", 5123: "<u2", 5125: "<u4"}[accessor["componentType"]]
         return np.frombuffer(self.binary, kind, accessor["count"], start).astype(np.int64)
 
-    def add_accessor(self, floats: Any) -> int:
+    def add_accessor(self, floats: NDArray[np.float32]) -> int:
         self.binary += bytes(-len(self.binary) % 4)
         self.gltf["bufferViews"].append({"buffer": 0, "byteOffset": len(self.binary), "byteLength": floats.nbytes})
         self.binary += floats.tobytes()
@@ -131,7 +132,7 @@ class Model:
                     return armature, own.name
         raise ValueError(f"Blender made no bone of {self.gltf['nodes'][self.bone_nodes[bone]].get('name')!r}")
 
-    def world(self, index: int | None, is_scaled: bool = True) -> Any:
+    def world(self, index: int | None, is_scaled: bool = True) -> Matrix:
         """From a node's space at rest to Blender's world."""
         if index is None:
             return Y_UP_TO_Z_UP
@@ -144,7 +145,7 @@ class Model:
             local = Matrix.LocRotScale(Vector(node.get("translation", (0, 0, 0))), Quaternion((w, x, y, z)), scale)
         return self.world(self.parents.get(index)) @ local
 
-    def head_to_world(self) -> Any:
+    def head_to_world(self) -> Matrix:
         """From the space that the rig's anatomy is in."""
         columns = np.reshape(self.logic.get("space", np.eye(4, 3)), (4, 3))
         return Y_UP_TO_Z_UP @ Matrix(columns.T.tolist() + [[0, 0, 0, 1]]).inverted()

@@ -3,7 +3,9 @@
 from typing import Any
 
 import bmesh
+import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from .model import VERTEX_MARK, Model
 
@@ -23,7 +25,7 @@ def restore_polygons(model: Model) -> None:
         rejoin(mesh, polygon_of, points)
 
 
-def rejoin(mesh: Any, polygon_of: dict[tuple[int, ...], int], points: Any) -> None:
+def rejoin(mesh: bpy.types.Mesh, polygon_of: dict[tuple[int, ...], int], points: NDArray[np.int64]) -> None:
     # Custom normals are stored relative to the faces round them, so they are carried as plain vectors.
     has_normals = mesh.has_custom_normals
     normals = floats(mesh.corner_normals, "vector", 3)
@@ -66,7 +68,7 @@ def rejoin(mesh: Any, polygon_of: dict[tuple[int, ...], int], points: Any) -> No
         mesh.normals_split_custom_set(normals.tolist())
 
 
-def floats(items: Any, key: str, width: int) -> Any:
+def floats(items: bpy.types.bpy_prop_collection, key: str, width: int) -> NDArray[np.float32]:
     numbers = np.empty(len(items) * width, np.float32)
     items.foreach_get(key, numbers)
     return numbers.reshape(-1, width)

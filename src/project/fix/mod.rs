@@ -14,10 +14,10 @@ use super::{Input, Outcome, Verdict, output};
 use crate::check::{self, Case};
 use crate::diag::{Diagnostic, Result};
 use crate::graft;
-use crate::take::Take;
 use crate::rig::Rig;
 use crate::solve::{self, Cure, Repair, Repaired};
 use crate::spec::{Combine, Spec};
+use crate::take::Take;
 
 /// What [`fix`](fn@fix) looks at, besides the search.
 #[derive(Clone, Debug, Default)]

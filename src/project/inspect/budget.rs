@@ -67,7 +67,8 @@ impl Budget {
         self.gpu.mesh += new.map(|accessor| accessor_bytes(&root["accessors"][accessor])).sum::<u64>();
 
         let targets = items(&primitive["targets"]);
-        let vertices = index_in(&primitive["attributes"]["POSITION"]).and_then(|own| root["accessors"][own]["count"].as_u64());
+        let vertices =
+            index_in(&primitive["attributes"]["POSITION"]).and_then(|own| root["accessors"][own]["count"].as_u64());
         let is_morphed = |name: &&str| targets.iter().any(|target| !target[*name].is_null());
         let morphed = ["POSITION", "NORMAL", "COLOR_0"].into_iter().filter(is_morphed).count();
         self.gpu.morphs += MORPH_BYTES * vertices.unwrap_or(0) * (morphed * targets.len()) as u64;
@@ -82,13 +83,17 @@ fn accessor_bytes(accessor: &Value) -> u64 {
         Some(5122 | 5123) => 2,
         _ => 4,
     };
-    let width = accessor["type"].as_str().and_then(|kind| kind.strip_prefix("VEC")?.parse().ok()).unwrap_or(1_u64).min(4);
+    let width =
+        accessor["type"].as_str().and_then(|kind| kind.strip_prefix("VEC")?.parse().ok()).unwrap_or(1_u64).min(4);
     accessor["count"].as_u64().unwrap_or(0).min(u32::MAX.into()) * component * width
 }
 
 /// Four bytes to a pixel, and a third more for its smaller copies. One that only a GPU can decode stays as it is.
 fn texture_bytes(file: &[u8]) -> u64 {
-    let size = image::ImageReader::new(Cursor::new(file)).with_guessed_format().ok().and_then(|own| own.into_dimensions().ok());
+    let size = image::ImageReader::new(Cursor::new(file))
+        .with_guessed_format()
+        .ok()
+        .and_then(|own| own.into_dimensions().ok());
     size.map_or(file.len() as u64, |(width, height)| (u64::from(width) * u64::from(height)).min(1 << 40) * 16 / 3)
 }
 

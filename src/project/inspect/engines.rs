@@ -63,16 +63,18 @@ pub(super) fn warnings(name: &str, budget: &Budget, profile: Profile) -> Result<
     all.extend(over(engine.joints, budget.joints, "joints in a skin").map(|(_, warning)| {
         warning.help("`--profile morphs` adds no joint, and `--bones N` bounds those of the `bones` profile")
     }));
-    all.extend(over(engine.influences, budget.influences, "joints to a vertex").map(|(_, warning)| {
-        warning.help("it drops the lightest; export the character with four")
-    }));
+    all.extend(
+        over(engine.influences, budget.influences, "joints to a vertex")
+            .map(|(_, warning)| warning.help("it drops the lightest; export the character with four")),
+    );
     for extension in budget.required_extensions.iter().filter(|own| engine.refuses.contains(&own.as_str())) {
         let warning = Diagnostic::warning(format!("{title} does not load a file that requires {extension}"));
         all.push(warning.help("export the character without it, or write `graft = false` to build the face alone"));
     }
     if let Some(first) = budget.shared_names.first().filter(|_| engine.wants_unique_names) {
         let (count, first) = (budget.shared_names.len(), super::printable(first));
-        let message = format!("{title} is said to drop all names if meshes share one, and {count} are shared, such as `{first}`");
+        let message =
+            format!("{title} is said to drop all names if meshes share one, and {count} are shared, such as `{first}`");
         all.push(Diagnostic::warning(message).help("join the meshes that morph, or write `graft = false`"));
     }
     if all.is_empty() {

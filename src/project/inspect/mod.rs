@@ -10,8 +10,8 @@ use std::fmt;
 
 use super::{Input, Outcome};
 use crate::diag::{Diagnostic, Result};
-use crate::rig::Profile;
 use crate::export::tidy_json;
+use crate::rig::Profile;
 use facts::Facts;
 pub(super) use text::printable;
 

@@ -23,7 +23,11 @@ pub(super) fn write(f: &mut Formatter<'_>, facts: &Facts) -> fmt::Result {
     writeln!(f, "  {:.4} wide, {:.4} high, {:.4} deep", size.x, size.y, size.z)?;
     let Budget { targets, joints, file_bytes, gpu_bytes, gpu, .. } = &facts.budget;
     writeln!(f, "\nbudget, in the `{}` profile", facts.profile)?;
-    writeln!(f, "  {targets} targets on a mesh, {joints} joints in a skin, {} as a GLB", budget::size(*file_bytes as u64))?;
+    writeln!(
+        f,
+        "  {targets} targets on a mesh, {joints} joints in a skin, {} as a GLB",
+        budget::size(*file_bytes as u64)
+    )?;
     let [all, mesh_bytes, morphs, textures] = [*gpu_bytes, gpu.mesh, gpu.morphs, gpu.textures].map(budget::size);
     writeln!(f, "  {all} on a GPU: {mesh_bytes} of mesh, {morphs} of morphs, {textures} of textures")?;
 

@@ -1,7 +1,7 @@
 //! A character keeps all that it has when a face rig goes onto it.
 
 mod character;
-mod file;
+pub mod file;
 mod keeping;
 mod posing;
 

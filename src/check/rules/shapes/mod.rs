@@ -27,8 +27,8 @@ mod stage;
 mod teeth_deform;
 mod trial;
 
-pub(crate) use trial::companions;
 pub(crate) use sets::arkit_names;
+pub(crate) use trial::companions;
 
 use super::Rule;
 
