@@ -31,9 +31,9 @@ fn a_save_rebuilds_and_redraws_and_a_mistake_keeps_the_last_files() {
         fs::write(desk.path("swap"), text).unwrap();
         fs::rename(desk.path("swap"), desk.path(name)).unwrap();
     };
-    save("rig.toml", "preset = [\"mask.toml\", \"poses.toml\"]\n");
+    save("rig.toml", "preset = [\"mask.toml\", \"poses.toml\"]\n[sheets.mine]\nposes = \"all\"\n");
     save("poses.toml", "[poses\n");
-    let mut command = desk.command("build rig.toml -o out/face.glb --watch --size 48");
+    let mut command = desk.command("build rig.toml -o out/face.glb --watch --sheet mine --size 48");
     let mut watch = Running(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
     let ((sender, lines), stderr) = (channel(), BufReader::new(watch.0.stderr.take().unwrap()));
     std::thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
@@ -52,5 +52,5 @@ fn a_save_rebuilds_and_redraws_and_a_mistake_keeps_the_last_files() {
     assert!(round().contains("no control is named `wings`") && has_pose("one"));
     save("poses.toml", "[poses.two]\n");
     assert!(!round().contains("error") && has_pose("two") && !has_pose("one"));
-    assert_ne!(desk.read("out/face.sheet.png"), picture);
+    assert!(desk.read("out/face.sheet.png") != picture);
 }

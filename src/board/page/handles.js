@@ -57,6 +57,8 @@ function slider(rig, control, set) {
     input.valueAsNumber = rig.values[control];
     number.textContent = reading(rig, control);
     node.classList.toggle("on", rig.values[control] !== 0);
+    const ends = [Math.min, Math.max].map((pick) => (100 * (pick(rig.values[control], 0) - min)) / (max - min));
+    ["--from", "--to"].forEach((end, index) => input.style.setProperty(end, `${ends[index]}%`));
   };
   return { node, show };
 }
@@ -68,10 +70,13 @@ function slider(rig, control, set) {
  * @returns {Handle}
  */
 function box(rig, { name, x, y }, set) {
-  const [across, up] = [rig.controls[x], rig.controls[y]];
+  // A jaw is pulled down to open it.
+  const { min, max } = rig.controls[y];
+  const way = /^jaw_?open$/i.test(rig.controls[y].name) ? -1 : 1;
+  const [across, up] = [rig.controls[x], { ...rig.controls[y], ...(way < 0 && { min: max, max: min }) }];
   const share = (/** @type {number} */ value, /** @type {typeof up} */ { min, max }) => `${(100 * (value - min)) / (max - min || 1)}%`;
   const knob = element("div", { class: "knob" });
-  const title = `${across.name} across, ${up.name} up`;
+  const title = `${across.name} across, ${up.name} ${way < 0 ? "down" : "up"}`;
   const square = element("div", { class: "square", tabindex: "0", role: "group", "aria-label": title, title, "data-box": name }, knob);
   square.style.setProperty("--x", share(0, across));
   square.style.setProperty("--y", share(0, up));
@@ -87,7 +92,7 @@ function box(rig, { name, x, y }, set) {
   square.addEventListener("pointermove", (event) => square.hasPointerCapture(event.pointerId) && drag(event));
   square.addEventListener("dblclick", () => set([x, y], [0, 0]));
   square.addEventListener("keydown", (event) => {
-    const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
+    const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, way], ArrowDown: [0, -way] }[event.key];
     if (step) {
       event.preventDefault();
       set([x, y], [x, y].map((control, axis) => rig.values[control] + KEY_STEP * step[axis]));

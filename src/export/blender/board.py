@@ -15,6 +15,7 @@ COLUMN = 3.0
 ROW = 0.72
 BOX_ROW = 3.1
 LEAST_COLUMNS = 4
+MARGIN = 0.17
 # The board's unit, and how far it starts from between the eyes, in eye spacings.
 UNIT = 0.27
 ASIDE = 2.1
@@ -77,16 +78,24 @@ class Board:
         own = self.controls[handle.controls[axis]] if axis < len(handle.controls) else {"min": 0, "max": 0}
         return own["min"], own["max"]
 
+    def way_up(self, handle: Handle) -> int:
+        """Which way a handle's own Y points. A jaw is pulled down to open it."""
+        names = [self.controls[control]["name"] for control in handle.controls[1:]]
+        return -1 if [name.lower().replace("_", "") for name in names] == ["jawopen"] else 1
+
     def rest(self, handle: Handle) -> Vector:
         """Where a handle is at 0, with its travel centred on its place."""
-        return Vector([handle.at[axis] - sum(self.travel(handle, axis)) / 2 for axis in range(2)] + [0])
+        across, up = (sum(self.travel(handle, axis)) / 2 for axis in range(2))
+        return Vector((handle.at[0] - across, handle.at[1] - up * self.way_up(handle), 0))
 
     def add_bones(self) -> None:
         bpy.context.view_layer.objects.active = self.armature
         bpy.ops.object.mode_set(mode="EDIT")
         for handle in self.handles:
             bone = self.armature.data.edit_bones.new(handle.name)
-            bone.head, bone.tail, bone.use_deform = self.rest(handle), self.rest(handle) + Vector((0, 0.15, 0)), False
+            bone.head, bone.use_deform = self.rest(handle), False
+            bone.tail = bone.head + Vector((0, 0.15 * self.way_up(handle), 0))
+            bone.align_roll((0, 0, self.way_up(handle)))
             handle.name = bone.name
         bpy.ops.object.mode_set(mode="OBJECT")
 
@@ -113,13 +122,8 @@ class Board:
         lines.dimensions, lines.bevel_depth = "3D", 0.012
         parts = [(lines, Vector())]
         for handle in self.handles:
-            (left, right), (low, high) = (
-                (
-                    self.rest(handle)[axis] + end + margin
-                    for end, margin in zip(self.travel(handle, axis), (-0.17, 0.17), strict=True)
-                )
-                for axis in range(2)
-            )
+            halves = [(most - least) / 2 + MARGIN for least, most in (self.travel(handle, axis) for axis in range(2))]
+            (left, right), (low, high) = ((at - half, at + half) for at, half in zip(handle.at, halves, strict=True))
             outline = lines.splines.new("POLY")
             outline.use_cyclic_u = True
             outline.points.add(3)
