@@ -32,7 +32,9 @@ renderer.domElement.addEventListener("pointermove", ({ clientX, clientY }) => {
 });
 renderer.domElement.addEventListener("pointerleave", () => (face.gaze = null));
 const byBone = /** @type {HTMLInputElement} */ (document.getElementById("by-bone"));
-byBone.addEventListener("change", () => face.takeBack());
+const jaw = gltf.scene.getObjectByName("jaw");
+// Put back at rest, the bone is the controls' again.
+byBone.addEventListener("change", () => jaw?.rotation.set(0, 0, 0));
 
 function resize() {
   renderer.setPixelRatio(devicePixelRatio);
@@ -45,7 +47,7 @@ resize();
 
 renderer.setAnimationLoop((milliseconds) => {
   if (byBone.checked) {
-    gltf.scene.getObjectByName("jaw")?.rotation.set(0.2 + 0.18 * Math.sin(milliseconds / 300), 0, 0);
+    jaw?.rotation.set(0.2 + 0.18 * Math.sin(milliseconds / 300), 0, 0);
   }
   face.update();
   renderer.render(scene, camera);

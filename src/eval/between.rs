@@ -1,8 +1,8 @@
-//! The way from one pose to another.
+//! The way from one pose to another, and a gaze in other terms.
 
 use glam::{Vec2, Vec3};
 
-use super::{Inputs, State};
+use super::{Inputs, State, heading_degrees};
 use crate::rig::{Gaze, Rig};
 
 impl Inputs {
@@ -20,6 +20,32 @@ impl Inputs {
             }
         };
         Self { controls, gaze, ..Self::default() }
+    }
+
+    /// The controls, with any gaze put on the first of those that turn each eye its way.
+    pub fn without_gaze(&self, rig: &Rig) -> Vec<f32> {
+        /// A control that turns an eye by fewer degrees is not for gaze.
+        const LEAST_DEGREES: f32 = 1.0;
+
+        if self.gaze.is_none() || rig.logic.flat.is_some() {
+            return State::new(rig, &Self { unlimited: true, ..self.clone() }).controls;
+        }
+        let (mut controls, wanted, mut is_aimed) = (self.controls.clone(), self.gaze_angles(rig), [[false; 2]; 2]);
+        let travels = rig.logic.controls.iter().enumerate();
+        for (control, end) in travels.flat_map(|(control, own)| [(control, own.max), (control, own.min)]) {
+            let state = State::new(rig, &Self::rest(&rig.logic).with(control, end));
+            let turns = [0, 1].map(|side| heading_degrees(state.eye_turn(rig, side) * Vec3::Z));
+            let Some(side) = (0..2).find(|&side| turns[side].length() > LEAST_DEGREES) else { continue };
+            let axis = turns[side].abs().max_position();
+            let share = (wanted[axis] / turns[side][axis]).min(1.0);
+            if share > 0.0 && !is_aimed[side][axis] {
+                controls[control] = end * share;
+                (0..2).for_each(|side| is_aimed[side][axis] |= turns[side].length() > LEAST_DEGREES);
+            } else if controls[control] * end > 0.0 {
+                controls[control] = 0.0;
+            }
+        }
+        controls
     }
 
     /// The yaw and pitch of the eyes in degrees, whether angles, a point or controls aim them.

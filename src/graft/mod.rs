@@ -141,8 +141,11 @@ pub(crate) fn flattened(rig: Rig, collisions: Collisions, warnings: &mut Vec<Dia
 /// Says what of its source a rig's GLB, which is called `output`, does not hold.
 pub(crate) fn left_out(rig: &Rig, output: &str) -> Option<Diagnostic> {
     let carried = &rig.model.carried;
-    (!carried.left_out.is_empty() && carried.kept.is_none())
-        .then(|| Diagnostic::warning(format!("{output} leaves out some of the model: {}", carried.left_out.join(", "))))
+    let warning =
+        Diagnostic::warning(format!("{output} leaves out some of the model: {}", carried.left_out.join(", ")));
+    let hint =
+        carried.written.document.as_ref().map(|_| "a baked take holds the poses of the rig as it was: bake it again");
+    (!carried.left_out.is_empty() && carried.kept.is_none()).then(|| hint.into_iter().fold(warning, Diagnostic::help))
 }
 
 /// The GLB of a rig, in its source's own document if that was kept.

@@ -33,7 +33,7 @@ pub fn runtime(out: impl AsRef<Path>) -> Result<Outcome> {
 /// Writes a Python script that imports the rig into Blender, and gives it a control board with native drivers.
 ///
 /// The script names a GLB by its path from `out`: the input, if that is a built one with no settings, or else one that
-/// is written beside it under the same name.
+/// is written beside it as `NAME.blender.glb`.
 ///
 /// # Errors
 /// If the input or the take is wrong, or an output cannot be written or would replace an input.
@@ -51,7 +51,7 @@ pub fn blender(input: &Input, out: impl AsRef<Path>, options: &BlenderOptions) -
     let (model, mut files) = if is_built {
         (input.path().to_owned(), Vec::new())
     } else {
-        let model = out.with_extension("glb");
+        let model = out.with_extension("blender.glb");
         (model.clone(), vec![(model.clone(), build::glb(rig, &model, &mut job.warnings)?)])
     };
     let way = relative(&model, out);

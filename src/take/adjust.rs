@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::channels::Channels;
-use super::recording;
+use super::{key_of, recording};
 use crate::diag::{Diagnostic, Error, Result, Span};
-use crate::rig::folded;
 use crate::spec::{FRAME_RATES, Name, Neutral, Placed, TakeSpec};
 
 /// Stands for every channel.
@@ -81,8 +80,7 @@ impl Adjustments {
         });
         let (gains, offsets) = (gains?, offsets?);
         // A weight that is never negative must not become so, since that would drive the opposite of what it names.
-        let floors: Vec<f32> =
-            (0..count).map(|own| if channels.range(own)[0] < 0.0 { f32::MIN } else { 0.0 }).collect();
+        let floors: Vec<f32> = (0..count).map(|own| if channels.is_two_way(own) { f32::MIN } else { 0.0 }).collect();
         for row in &mut channels.rows {
             let value = |(channel, &source): (usize, &usize)| {
                 let adjusted = calibrated(row[source], neutral[source]) * gains[channel] + offsets[channel];
@@ -95,7 +93,7 @@ impl Adjustments {
 
     /// For each channel, the one whose values it is to have.
     fn sources(&self, names: &[String]) -> Result<Vec<usize>> {
-        let keys: Vec<String> = names.iter().map(|name| folded(name)).collect();
+        let keys: Vec<String> = names.iter().map(|name| key_of(name)).collect();
         let twin = |channel: usize| {
             let other = |(own, other)| Some(format!("{}{other}", keys[channel].strip_suffix::<&str>(own)?));
             let twin = [("left", "right"), ("right", "left")].into_iter().find_map(other)?;
@@ -117,8 +115,8 @@ impl Adjustments {
 
 /// The channel of that name in any spelling, both sides of that stem, or all.
 fn named((name, span): &Asked<String>, names: &[String]) -> Result<Vec<usize>> {
-    let wanted = folded(name);
-    let is_it = |own: &str| wanted == ALL || matches!(folded(own).strip_prefix(&wanted), Some("" | "left" | "right"));
+    let wanted = key_of(name);
+    let is_it = |own: &str| wanted == ALL || matches!(key_of(own).strip_prefix(&wanted), Some("" | "left" | "right"));
     let found: Vec<usize> = (0..names.len()).filter(|&channel| is_it(&names[channel])).collect();
     if found.is_empty() {
         return Err(placed(Diagnostic::unknown("channel of the take", name, names).into(), span.as_ref()));
@@ -146,7 +144,7 @@ fn neutral_of(neutral: &Neutral, take: &Channels, fps: Option<f32>, files: &mut 
     let channels = 0..take.names.len();
     Ok(match neutral {
         Neutral::Auto => {
-            let share = |channel: usize| if take.range(channel)[0] < 0.0 { 0.5 } else { SLACK_SHARE };
+            let share = |channel: usize| if take.is_two_way(channel) { 0.5 } else { SLACK_SHARE };
             channels.map(|channel| quantile(&take.rows, channel, share(channel))).collect()
         }
         &Neutral::Seconds([from, to]) => {
@@ -162,11 +160,11 @@ fn neutral_of(neutral: &Neutral, take: &Channels, fps: Option<f32>, files: &mut 
         Neutral::Take(path) => {
             files.push(path.clone());
             let other = recording(path, fps)?;
-            let keys: Vec<String> = other.names.iter().map(|name| folded(name)).collect();
+            let keys: Vec<String> = other.names.iter().map(|name| key_of(name)).collect();
             let twins: Vec<Option<usize>> = take
                 .names
                 .iter()
-                .map(|name| folded(name))
+                .map(|name| key_of(name))
                 .map(|name| keys.iter().position(|key| *key == name))
                 .collect();
             if twins.iter().all(Option::is_none) {

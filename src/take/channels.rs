@@ -3,10 +3,12 @@
 use super::{Cause, Frames, MOST_CHANNELS, MOST_FRAMES, Wiring};
 use crate::diag::{Diagnostic, Result};
 use crate::import::excerpt;
-use crate::rig::Logic;
+use crate::rig::Rig;
 
 /// A channel that varies by less than this is noise about a constant.
 const LEAST_MOVE: f32 = 0.002;
+/// No tracker overshoots this far, so a channel that does is in another unit.
+const FAR_PAST: f32 = 3.0;
 /// Frames times channels: a gigabyte.
 const MOST_VALUES: usize = 1 << 28;
 
@@ -68,8 +70,13 @@ impl Channels {
         values.fold([f32::INFINITY, f32::NEG_INFINITY], |[least, most], value| [least.min(value), most.max(value)])
     }
 
-    pub fn frames(&self, label: &str, logic: &Logic, warnings: &mut Vec<Diagnostic>) -> Result<Frames> {
-        let wiring = Wiring::new(logic, &self.names);
+    /// Whether it goes below 0 by more than a tracker's noise.
+    pub fn is_two_way(&self, channel: usize) -> bool {
+        self.range(channel)[0] < -0.05
+    }
+
+    pub fn frames(&self, label: &str, rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Result<Frames> {
+        let wiring = Wiring::new(rig, &self.names);
         if (0..self.names.len()).all(|channel| !wiring.reaches(channel)) {
             let error = Diagnostic::error(format!("no channel of `{label}` is named like a control of the rig"));
             let hint = match self.are_cues {
@@ -87,6 +94,14 @@ impl Channels {
             let message = format!("the rig has no control for {} of the channels of `{label}`", lost.len());
             let warning = Diagnostic::warning(message).note(self.listed(lost));
             warnings.push(warning.help("name the controls that each is to set under [inputs] in the rig"));
+        }
+        let is_far =
+            |&channel: &usize| wiring.reaches(channel) && ranges[channel].iter().any(|end| end.abs() > FAR_PAST);
+        let far: Vec<usize> = (0..ranges.len()).filter(is_far).collect();
+        if !far.is_empty() {
+            let message = format!("{} of the channels of `{label}` go far past 1, and are held there", far.len());
+            let warning = Diagnostic::warning(message).note(self.listed(far));
+            warnings.push(warning.help("for weights from 0 to 100, give `all` a gain of 0.01"));
         }
         let is_still = |&channel: &usize| !is_lost(channel) && ranges[channel][1] - ranges[channel][0] < LEAST_MOVE;
         let still: Vec<usize> = (0..ranges.len()).filter(is_still).collect();

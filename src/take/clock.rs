@@ -15,7 +15,7 @@ pub(super) enum Unit {
     /// Or a timecode.
     Seconds,
     Milliseconds,
-    /// Either of those, by the size of its steps.
+    /// Either of those or microseconds, by the size of its steps.
     Stamp,
     Frames,
 }
@@ -79,17 +79,36 @@ pub(super) fn seconds(
     let step = (stamps[stamps.len() - 1].value - stamps[0].value) / (stamps.len() - 1).max(1) as f64;
     let scale = match unit {
         Unit::Stamp if step < LEAST_MILLISECONDS => 1.0,
-        Unit::Seconds => 1.0,
+        Unit::Stamp if step >= 1000.0 * LEAST_MILLISECONDS => 1e-6,
+        Unit::Seconds => {
+            if step >= LEAST_MILLISECONDS && stamps.len() > 2 {
+                remarks
+                    .push(format!("the frames are {step:.0} seconds apart; if those are milliseconds, call them `ms`"));
+            }
+            1.0
+        }
         Unit::Milliseconds | Unit::Stamp => 0.001,
         Unit::Frames => {
             if fps.is_none() && stamps.len() > 1 {
-                remarks
-                    .push(format!("the frames have no times, so {USUAL_FPS} to a second is assumed (`fps` sets it)"));
+                let hint = "`bake --fps` sets it, or `fps` in a TOML that names the `file`";
+                remarks.push(format!("the frames have no times, so {USUAL_FPS} to a second is assumed; {hint}"));
             }
             1.0 / f64::from(fps.unwrap_or(USUAL_FPS))
         }
     };
     let rate = fps.map_or_else(|| timecode_rate(stamps), |fps| f64::from(fps).round().max(1.0));
+    match stamps.iter().filter_map(|stamp| stamp.frames).reduce(f64::max) {
+        Some(most) if most >= rate => {
+            return Err(format!(
+                "its timecode counts to frame {}, so its rate is not {rate}; leave out `fps`",
+                most.floor()
+            ));
+        }
+        None if fps.is_some() && unit != Unit::Frames => {
+            remarks.push("the frames have times, so `fps` does nothing".into())
+        }
+        _ => {}
+    }
     let time = |stamp: &Stamp| stamp.frames.map_or(stamp.value * scale, |frames| stamp.value + frames / rate);
     let mut seconds = vec![0.0];
     for pair in stamps.windows(2) {

@@ -22,7 +22,7 @@ pub(crate) use wiring::Wiring;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::Inputs;
 use crate::import::{decode, read_bytes};
-use crate::rig::Rig;
+use crate::rig::{Rig, folded};
 use crate::spec::{KeySpec, TakeSpec};
 use channels::Channels;
 
@@ -87,7 +87,7 @@ impl Take {
     /// Each frame as control values, held within their travel.
     pub fn frames(&self, rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Result<Frames> {
         match &self.body {
-            Body::Channels(channels) => channels.frames(&self.label, &rig.logic, warnings),
+            Body::Channels(channels) => channels.frames(&self.label, rig, warnings),
             Body::Keys { keys, fps } => keys::frames(keys, *fps, rig),
         }
     }
@@ -176,4 +176,12 @@ fn even_times(duration: f64, fps: f32) -> Result<Vec<f64>, Cause> {
 fn number(text: &str) -> Option<f64> {
     let parsed = text.trim().parse().or_else(|_| text.trim().replace(',', ".").parse());
     parsed.ok().filter(|value: &f64| value.abs() <= f64::from(f32::MAX))
+}
+
+/// The same for all the spellings of a channel's name. What is before the axis of a box is no deformer's, and stays.
+fn key_of(name: &str) -> String {
+    match name.rsplit_once('.') {
+        Some((stem, axis @ ("x" | "y" | "X" | "Y"))) => folded(stem) + &axis.to_lowercase(),
+        _ => folded(name),
+    }
 }

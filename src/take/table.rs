@@ -16,6 +16,7 @@ const TURNS: [&str; 3] = ["yaw", "pitch", "roll"];
 /// What the row of names says of the rows under it.
 #[derive(Default)]
 struct Header {
+    width: usize,
     clock: Option<(usize, Unit)>,
     channels: Vec<usize>,
     head_turns: Vec<usize>,
@@ -23,14 +24,14 @@ struct Header {
 
 pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
     let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter(text)).has_headers(false).flexible(true).trim(csv::Trim::All).comment(Some(b'#'));
+    reader.delimiter(delimiter(text)).has_headers(false).flexible(true).trim(csv::Trim::All);
     let (mut header, mut channels, mut stamps, mut cues) = (Header::default(), Channels::default(), vec![], vec![]);
-    let mut turns_head = false;
+    let (mut turns_head, mut short_rows) = (false, 0);
     for record in reader.from_reader(text.as_bytes()).records() {
         let record = record.map_err(|error| error.to_string())?;
         let line = record.position().map_or(0, csv::Position::line) as usize;
         let on_line = |cause: Cause| format!("line {line}: {cause}");
-        if record.iter().all(str::is_empty) {
+        if record.iter().all(str::is_empty) || record.len() == 1 && record[0].starts_with('#') && !stamps.is_empty() {
             continue;
         }
         if stamps.is_empty() && (!cues.is_empty() || is_cue(&record)) {
@@ -38,17 +39,26 @@ pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
             cues.push(Cue::new(start, None, record.get(1).unwrap_or_default()).map_err(on_line)?);
             continue;
         }
-        if stamps.is_empty() && record.iter().all(|field| number(field).is_none()) {
-            header = Header::of(&record);
-            channels.names = header.channels.iter().map(|&column| record[column].into()).collect();
+        if stamps.is_empty() && record.iter().all(|field| Stamp::parse(field, line).is_err()) {
+            // A title may come before the names, and a row of units or a comment after them.
+            let other = Header::of(&record);
+            if (other.clock.is_some(), other.channels.len()) >= (header.clock.is_some(), header.channels.len()) {
+                channels.names = other.channels.iter().map(|&column| record[column].into()).collect();
+                header = other;
+            }
             continue;
         }
         if header.channels.is_empty() {
             return Err(format!("line {line} has numbers, and no row before it names a channel"));
         }
-        let value = |(&column, name): (&usize, &String)| match record.get(column) {
-            None => Err(format!("line {line} ends before `{}`", excerpt(name))),
-            Some("") => Ok(f32::NAN),
+        if record.iter().skip(header.width).any(|field| !field.is_empty()) {
+            return Err(format!("line {line} has more cells than there are names; is a decimal comma splitting one?"));
+        }
+        // Its last cell may be cut too, so none is trusted.
+        let is_short = header.channels.iter().any(|&column| column >= record.len());
+        short_rows += usize::from(is_short);
+        let value = |(&column, name): (&usize, &String)| match record.get(column).filter(|_| !is_short) {
+            None | Some("" | "nan" | "NaN") => Ok(f32::NAN),
             Some(field) => number(field)
                 .map(|value| value as f32)
                 .ok_or_else(|| on_line(format!("`{}` under `{}` is no number", excerpt(field), excerpt(name)))),
@@ -66,6 +76,12 @@ pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
     if !stamps.is_empty() {
         let unit = header.clock.map_or(Unit::Frames, |(_, unit)| unit);
         channels.seconds = clock::seconds(&stamps, unit, fps, "line", &mut channels.remarks)?;
+    }
+    if short_rows > 0 {
+        if short_rows == stamps.len() {
+            return Err("every row has fewer cells than there are names".into());
+        }
+        channels.remarks.push(format!("{short_rows} of {} rows are cut short, and are bridged", stamps.len()));
     }
     channels.remarks.extend(turns_head.then(|| "the turns of the head are left out".into()));
     channels.filled()
@@ -88,7 +104,7 @@ fn is_cue(record: &StringRecord) -> bool {
 
 impl Header {
     fn of(record: &StringRecord) -> Self {
-        let mut header = Self::default();
+        let mut header = Self { width: record.len(), ..Self::default() };
         for (column, name) in record.iter().map(folded).enumerate() {
             match (Unit::named(&name), TURNS.iter().find_map(|turn| name.strip_suffix(turn))) {
                 (Some(unit), _) if header.clock.is_none_or(|(_, best)| unit < best) => {

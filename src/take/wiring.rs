@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
+use super::key_of;
 use crate::eval::Inputs;
-use crate::rig::{ControlBox, Feed, Logic, folded};
+use crate::rig::{ControlBox, Feed, Logic, Rig};
 
 const SIDES: [&str; 2] = ["left", "right"];
 /// Starts a name in the conventions that can only be a pose's.
@@ -20,7 +21,7 @@ type Conventions = IndexMap<String, Vec<IndexMap<String, f32>>>;
 static CONVENTIONS: LazyLock<Conventions> = LazyLock::new(|| {
     // A test sees that it parses.
     let written: Conventions = toml::from_str(include_str!("conventions.toml")).unwrap_or_default();
-    written.into_iter().map(|(name, mixes)| (folded(&name), mixes)).collect()
+    written.into_iter().map(|(name, mixes)| (key_of(&name), mixes)).collect()
 });
 
 #[derive(Clone, Copy)]
@@ -32,6 +33,7 @@ struct Wire {
 }
 
 pub(crate) struct Wiring<'a> {
+    rig: &'a Rig,
     logic: &'a Logic,
     /// The folded name of each control.
     keys: Vec<String>,
@@ -42,10 +44,11 @@ pub(crate) struct Wiring<'a> {
 }
 
 impl<'a> Wiring<'a> {
-    pub fn new(logic: &'a Logic, channels: &[impl AsRef<str>]) -> Self {
-        let keys = logic.controls.iter().map(|control| folded(&control.name)).collect();
+    pub fn new(rig: &'a Rig, channels: &[impl AsRef<str>]) -> Self {
+        let logic = &rig.logic;
+        let keys = logic.controls.iter().map(|control| key_of(&control.name)).collect();
         let sided = logic.boxes.iter().filter(|found| logic.only_fades(found)).collect();
-        let mut wiring = Self { logic, keys, sided, wires: Vec::new() };
+        let mut wiring = Self { rig, logic, keys, sided, wires: Vec::new() };
         wiring.wires = channels.iter().map(|name| wiring.resolve(name.as_ref(), &mut Vec::new())).collect();
         wiring
     }
@@ -90,7 +93,7 @@ impl<'a> Wiring<'a> {
         if let Some(pose) = name.strip_prefix(POSE) {
             return self.pose(pose);
         }
-        let key = folded(name);
+        let key = key_of(name);
         let mut wires = Vec::from_iter(self.spelt(name).into_iter().map(|control| Wire::to(control, 1.0)));
         if wires.is_empty() {
             wires = self.fed(&key);
@@ -116,29 +119,19 @@ impl<'a> Wiring<'a> {
 
     /// The control or group of that name, or else in any spelling, or else both sides of a pair with that stem.
     fn spelt(&self, name: &str) -> Vec<usize> {
-        let key = folded(name);
+        let key = key_of(name);
         let ending_in = |ends: &[&str]| -> Vec<usize> {
             let is_it = |own: &str| own.strip_prefix(&key).is_some_and(|end| ends.contains(&end));
             (0..self.keys.len()).filter(|&control| is_it(&self.keys[control])).collect()
         };
         let exact = self.logic.controls.iter().position(|control| control.name == name).map(|control| vec![control]);
-        // `mood.y` and `gaze.y` fold alike, so the axis of a box is told by all of its name.
-        let axes = || self.logic.boxes.iter().flat_map(|found| [found.x, found.y]);
-        let is_dotted = |control: usize| self.keys[control].len() == 1 && axes().any(|axis| axis == control);
-        let letters = |name: &str| String::from_iter(name.to_lowercase().chars().filter(|c| c.is_alphanumeric()));
-        let axis =
-            || axes().find(|&axis| letters(&self.logic.controls[axis].name) == letters(name)).map(|axis| vec![axis]);
-        let alike = || Some(ending_in(&[""])).filter(|own| !own.is_empty() && !own.iter().any(|&c| is_dotted(c)));
-        exact
-            .or_else(|| self.logic.groups.get(name).cloned())
-            .or_else(axis)
-            .or_else(alike)
-            .unwrap_or_else(|| ending_in(&SIDES))
+        let alike = || Some(ending_in(&[""])).filter(|own| !own.is_empty());
+        exact.or_else(|| self.logic.groups.get(name).cloned()).or_else(alike).unwrap_or_else(|| ending_in(&SIDES))
     }
 
     /// By the rig's `[inputs]`. An entry of that very name wins over a side of one that is split.
     fn fed(&self, key: &str) -> Vec<Wire> {
-        let entries = || self.logic.inputs.iter().rev().map(|(name, feed)| (folded(name), feed));
+        let entries = || self.logic.inputs.iter().rev().map(|(name, feed)| (key_of(name), feed));
         if let Some((_, feed)) = entries().find(|(name, _)| name == key) {
             return self.feed(feed, None);
         }
@@ -167,7 +160,7 @@ impl<'a> Wiring<'a> {
 
     fn pose(&self, name: &str) -> Vec<Wire> {
         let pose = self.logic.poses.get(name).and_then(|pose| Inputs::of(self.logic, pose).ok());
-        let values = pose.into_iter().flat_map(|inputs| inputs.controls).enumerate();
+        let values = pose.into_iter().flat_map(|inputs| inputs.without_gaze(self.rig)).enumerate();
         values.filter(|&(_, value)| value != 0.0).map(|(control, value)| Wire::to(control, value)).collect()
     }
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::table::Table;
 use super::{Expression, Kind};
-use crate::diag::Result;
-use crate::eval::Inputs;
+use crate::diag::{Diagnostic, Result};
+use crate::eval::{Inputs, State};
 use crate::graft::{self, Vrm};
 use crate::mesh::{Kept, index_in, items};
 use crate::rig::{Rig, Role, Signal};
@@ -63,7 +63,7 @@ pub(super) fn leave_to_bones(rig: Rig, all: &mut Vec<Expression>) -> Result<Rig>
 }
 
 /// Has `lookAt` play the four presets at the angles that they turn the eyes by, unless it plays the character's own.
-pub(super) fn give_to_expressions(rig: &Rig, all: &mut [Expression], table: &mut Table<'_>) {
+pub(super) fn give_to_expressions(rig: &Rig, all: &mut [Expression], table: &mut Table<'_>) -> Option<Diagnostic> {
     /// For shapes that were made elsewhere, whose turn is not known.
     const USUAL_DEGREES: f32 = 30.0;
 
@@ -74,14 +74,14 @@ pub(super) fn give_to_expressions(rig: &Rig, all: &mut [Expression], table: &mut
         let look = all.iter().find(|own| own.name == name && !own.is_kept)?;
         let mut inputs = Inputs::rest(&rig.logic);
         for glance in rig.logic.flat.iter().flat_map(|flat| flat.gaze.iter().flatten()) {
-            let alone = crate::eval::State::new(rig, &Inputs::rest(&rig.logic).with(glance.control, glance.value));
+            let alone = State::new(rig, &Inputs::rest(&rig.logic).with(glance.control, glance.value));
             if look.weights.iter().any(|&(target, _)| alone.weights[target] > 0.0) {
                 inputs.controls[glance.control] = glance.value;
             }
         }
         Some(Some(inputs.gaze_angles(rig).length().round()).filter(|&turn| turn > 0.0).unwrap_or(USUAL_DEGREES))
     };
-    let [Some(across), Some(down), Some(up)] = ["lookLeft", "lookDown", "lookUp"].map(degrees) else { return };
+    let [Some(across), Some(down), Some(up)] = ["lookLeft", "lookDown", "lookUp"].map(degrees) else { return None };
     let maps = [("HorizontalInner", across), ("HorizontalOuter", across), ("VerticalDown", down), ("VerticalUp", up)];
     match table.version {
         Vrm::Zero => {
@@ -100,4 +100,5 @@ pub(super) fn give_to_expressions(rig: &Rig, all: &mut [Expression], table: &mut
             }
         }
     }
+    Some(Diagnostic::info("the VRM's `lookAt` now plays the gaze expressions, since no eye bones carry its eyeballs"))
 }

@@ -96,7 +96,7 @@ pub(crate) fn expressed(rig: Rig, collisions: Collisions, warnings: &mut Vec<Dia
     all.retain(|expression| expression.kind == Kind::Tracked || !expression.weights.is_empty());
     warnings.extend(overrides::choose(&rig, &mut all, version));
     if !bones_aim {
-        gaze::give_to_expressions(&rig, &mut all, &mut table);
+        warnings.extend(gaze::give_to_expressions(&rig, &mut all, &mut table));
     }
     all.iter().filter(|expression| !expression.is_kept).for_each(|expression| table.put(expression));
     graft::rewritten(rewrite, &rig)
@@ -116,7 +116,7 @@ fn wanted(rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Vec<Expression> {
     let capital = |name: String| name[..1].to_uppercase() + &name[1..];
     let names: Vec<_> =
         presets.into_iter().chain(arkit_names().map(|name| (capital(name), "", Kind::Tracked))).collect();
-    let wiring = Wiring::new(&rig.logic, &Vec::from_iter(names.iter().map(|own| &own.0)));
+    let wiring = Wiring::new(rig, &Vec::from_iter(names.iter().map(|own| &own.0)));
     let rest = State::new(rig, &Inputs::rest(&rig.logic)).weights;
     let expression = |(channel, (name, older, kind)): (usize, &(String, &'static str, Kind))| {
         // A tracker's shape is its control or nothing: flat, a mix of other controls has lost its sides.

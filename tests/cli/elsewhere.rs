@@ -33,13 +33,13 @@ fn a_name_cannot_leave_its_string_in_the_page() {
 #[test]
 fn the_blender_script_names_a_built_glb_or_gets_one_beside_it() {
     let desk = with_targets(&["grow".into()]);
-    assert_eq!(desk.succeed("blender model.gltf -o it's.py").stdout, "wrote it's.glb\nwrote it's.py\n");
-    assert!(desk.text("it's.py").contains("\nMODEL = 'it\\U00000027s.glb'\n"));
+    assert_eq!(desk.succeed("blender model.gltf -o it's.py").stdout, "wrote it's.blender.glb\nwrote it's.py\n");
+    assert!(desk.text("it's.py").contains("\nMODEL = 'it\\U00000027s.blender.glb'\n"));
     desk.succeed("build model.gltf -o built.glb");
     assert_eq!(desk.succeed("blender built.glb -o scripts/make.py").stdout, "wrote scripts/make.py\n");
     let script = desk.text("scripts/make.py");
     assert!(script.contains("\nMODEL = '../built.glb'\n") && !script.contains("\nfrom ."));
-    desk.refuse("blender built.glb --profile morphs -o built.py", &["it is one of the inputs"]);
+    assert!(desk.succeed("blender built.glb --profile morphs -o built.py").stdout.contains("built.blender.glb"));
     assert_eq!(desk.succeed("runtime").stdout, "wrote rigsmith.js\n");
     assert!(desk.text("rigsmith.js").contains("export class Face"));
 }

@@ -41,7 +41,7 @@ const face = poses.some((pose) => pose.controls) ? await Face.attach(gltf) : und
 const out = await open(outPath, "w");
 for (const pose of poses) {
   returnToRest();
-  face?.reset().takeBack();
+  face?.reset();
   playClips(pose.clips ?? []);
   pose.bones?.forEach(({ translation, rotation, scale }, index) => {
     joints[index].position.fromArray(translation);

@@ -8,7 +8,7 @@ use rigsmith::{BlenderOptions, BoneTransform, Evaluator, Input, Profile, Rig};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Parts, Random, build, data, heads, index, list, load, on_disk};
+use crate::support::{Parts, Random, build, data, heads, index, list, load, node, on_disk};
 use crate::three::{Trial, errors_mm, worst};
 
 const MOST_ERROR_MM: f64 = 0.01;
@@ -79,6 +79,12 @@ impl Blend {
             ["face.glb", "face.py", "face.blend", "take.csv"].map(|name| blend.0.path().join(name));
         fs::write(&model, glb).unwrap();
         options.take = take.map(|text| fs::write(&csv, text).map(|()| csv).unwrap());
+        // The model's own clips must not pose it.
+        let baked = options
+            .take
+            .as_ref()
+            .map(|take| rigsmith::bake(&(&model).into(), take, blend.0.path().join("baked.glb"), &Default::default()));
+        let model = baked.map_or(model.clone(), |baked| baked.unwrap().written.remove(0));
         rigsmith::blender(&model.into(), &script, &options).unwrap();
         python(&[&script, &saved]);
         blend
@@ -96,10 +102,17 @@ impl Blend {
         let numbers: Vec<f32> =
             fs::read(out).unwrap().as_chunks().0.iter().map(|&own| f32::from_ne_bytes(own)).collect();
         assert_eq!(numbers.len(), 4 * index(&facts["vertices"]) * trials.len());
-        let errors = trials.iter().zip(numbers.chunks(numbers.len() / trials.len())).flat_map(|(trial, theirs)| {
-            theirs
-                .chunks(4)
-                .map(|own| glam::Vec3::from_slice(&own[1..]).distance(trial.expected[own[0] as usize].into()))
+        // Blender's importer rounds a body's joints. What the rig never moves must stay where that put it.
+        let first = &numbers[..numbers.len() / trials.len()];
+        let is_still = |own: &[f32]| {
+            trials.iter().all(|trial| trial.expected[own[0] as usize] == trials[0].expected[own[0] as usize])
+        };
+        let still: Vec<bool> = first.chunks(4).map(is_still).collect();
+        let errors = trials.iter().zip(numbers.chunks(first.len())).flat_map(|(trial, theirs)| {
+            theirs.chunks(4).zip(first.chunks(4)).zip(&still).map(|((own, first), &is_still)| {
+                let expected = if is_still { &first[1..] } else { &trial.expected[own[0] as usize] };
+                glam::Vec3::from_slice(&own[1..]).distance(glam::Vec3::from_slice(expected))
+            })
         });
         (1000.0 * worst(errors.map(f64::from)), facts)
     }
@@ -204,4 +217,18 @@ fn a_planted_loss_of_the_limits_is_found_in_both() {
     let (in_blender, _) = Blend::of(&parts.glb(), None).drive(&blender_trials(&head.rig, &logic_of(&head.glb), 6));
     println!("runtimes: with no limits: three.js {in_three:.3} mm, Blender {in_blender:.3}");
     assert!(in_three > MOST_ERROR_MM && in_blender > MOST_ERROR_MM);
+}
+
+#[test]
+#[ignore = "needs Node and RIGSMITH_TEST_DATA"]
+fn the_runtime_shares_a_face_with_clips_and_drives_a_clone() {
+    let folder = TempDir::new().unwrap();
+    let [take, baked] = ["take.csv", "baked.glb"].map(|name| folder.path().join(name));
+    fs::write(&take, "seconds,gaze.y,blink,jawOpen\n0,0,0,0\n1,-1,1,1\n").unwrap();
+    on_disk(&heads()[0].glb, |path| rigsmith::bake(&path.into(), &take, &baked, &Default::default()).unwrap());
+    let errors: Map<String, Value> = serde_json::from_str(&node("sharing.js", &[&baked])).unwrap();
+    assert_eq!(errors.len(), 5);
+    for (case, error) in errors {
+        assert_eq!(error.as_f64().unwrap() < 1e-6, case != "untouched", "{case}: {error}");
+    }
 }

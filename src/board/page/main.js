@@ -48,7 +48,10 @@ function drawFrame(clock) {
     deformer.apply(shown.held ?? pose);
     stage?.upload(deformer.posed);
     Object.values(board).flat().forEach((handle) => handle.show());
-    toml.value = poseAsToml(rig, poseName.value || "my_pose");
+    // One of the model's own clips poses bones and targets, and says nothing of controls.
+    const isClip = shown.held !== null && !document.querySelector("[aria-current]");
+    toml.value = isClip ? "# This clip has no controls. Give its take with --take." : poseAsToml(rig, poseName.value || "my_pose");
+    byId("copy").toggleAttribute("disabled", isClip);
     shown.isStale = false;
   }
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];

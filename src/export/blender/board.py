@@ -37,6 +37,10 @@ class Board:
         self.armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
         collection.objects.link(self.armature)
         self.armature.show_in_front = True
+        if head := model.bone(model.head_node):
+            self.armature.parent, self.armature.parent_bone = head
+            self.armature.parent_type = "BONE"
+            bpy.context.view_layer.update()
         self.armature.matrix_world = self.placed(model)
         self.add_bones()
         self.add_frames(collection)

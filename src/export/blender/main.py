@@ -78,8 +78,7 @@ def drive_shapes(model: Model, drivers: Drivers, signals: list[str]) -> None:
     logic = model.logic
     own_shapes = {shape["signal"] for shape in logic["shapes"][len(logic["shapes"]) - logic.get("inherited", 0) :]}
     signal_of = dict(zip(model.targets, logic["weights"], strict=True))
-    for shown, node in model.meshes():
-        mesh = model.gltf["meshes"][model.gltf["nodes"][node]["mesh"]]
+    for shown, mesh in model.meshes():
         names = mesh.get("extras", {}).get("targetNames", []) if shown.data.shape_keys else []
         for name, key in zip(names, shape_keys(shown, mesh), strict=False):
             if key and name in signal_of and signal_of[name] not in own_shapes:

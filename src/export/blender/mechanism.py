@@ -18,7 +18,10 @@ class Mechanism:
     """For one of the rig's bones."""
 
     def __init__(self, model: Model, bone: int) -> None:
-        self.armature, self.name = model.bone(bone)
+        found = model.bone(model.bone_nodes[bone])
+        if not found:
+            raise ValueError(f"Blender made no bone of node {model.bone_nodes[bone]}, which the rig moves")
+        self.armature, self.name = found
         self.motions = [own for own in model.logic["motions"] if own["bone"] == bone]
         joint: dict[str, Any] = next((own for own in model.logic.get("joints", []) if own["bone"] == bone), {})
         x, y, z, w = joint.get("axes", (0, 0, 0, 1))

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use super::tidy_json;
-use crate::eval::{Inputs, State};
+use crate::eval::Inputs;
 use crate::rig::Rig;
 
 const HEADER: &str = include_str!("__init__.py");
@@ -37,33 +37,10 @@ pub(crate) fn blender_script(rig: &Rig, model: &str, take: Option<(&str, &[f32],
     script
 }
 
-/// A board has no gaze, so one becomes the controls that turn the eyes that way.
 fn on_board(rig: &Rig, inputs: &Inputs) -> Vec<f32> {
     const DECIMALS: f32 = 1e4;
 
-    let mut controls = inputs.controls.clone();
-    if inputs.gaze.is_some() && rig.logic.flat.is_some() {
-        controls = State::new(rig, &Inputs { unlimited: true, ..inputs.clone() }).controls;
-    } else if inputs.gaze.is_some() {
-        let wanted = inputs.gaze_angles(rig);
-        let (rest, mut is_aimed) = (Inputs::rest(&rig.logic), vec![[false; 2]; 2]);
-        let ends =
-            rig.logic.controls.iter().enumerate().flat_map(|(control, own)| [(control, own.max), (control, own.min)]);
-        for (control, end) in ends.filter(|end| end.1 != 0.0) {
-            let state = State::new(rig, &rest.clone().with(control, end));
-            let turns = [0, 1].map(|side| crate::eval::heading_degrees(state.eye_turn(rig, side) * glam::Vec3::Z));
-            let Some(side) = (0..2).find(|&side| turns[side].length() > 1.0) else { continue };
-            let (turn, axis) = (turns[side], usize::from(turns[side].y.abs() > turns[side].x.abs()));
-            let share = (wanted[axis] / turn[axis]).min(1.0);
-            if share > 0.0 && !is_aimed[side][axis] {
-                controls[control] = end * share;
-                (0..2).for_each(|side| is_aimed[side][axis] |= turns[side].length() > 1.0);
-            } else if controls[control] * end > 0.0 {
-                controls[control] = 0.0;
-            }
-        }
-    }
-    controls.into_iter().map(|value| (value * DECIMALS).round() / DECIMALS).collect()
+    inputs.without_gaze(rig).into_iter().map(|value| (value * DECIMALS).round() / DECIMALS).collect()
 }
 
 /// A Python string in plain ASCII, so that nothing in a name can end it.

@@ -3,6 +3,7 @@
 import json
 import struct
 import tempfile
+from bisect import bisect
 from pathlib import Path
 from typing import Any
 
@@ -43,17 +44,20 @@ class Model:
             "targets": self.gltf["meshes"][0].get("extras", {}).get("targetNames", []),
         }
         self.bone_nodes: list[int] = graft["bones"]
+        self.head_node: int | None = graft.get("head", self.bone_nodes[0] if self.bone_nodes else None)
         self.mesh_nodes: list[int] = graft["meshes"]
         self.targets: list[str] = graft["targets"]
         self.parents = {child: index for index, node in enumerate(nodes) for child in node.get("children", [])}
         # Three of the rig's vertices for each of its triangles.
         self.triangles: Any = None
+        # For each of the mesh nodes, its first vertex.
+        self.firsts: list[int] = []
         self.objects: list[Any] = []
 
     def load(self) -> None:
         """Leaves out the controls' clips, which the board replaces."""
         clips = [own for own in self.gltf.pop("animations", []) if "rigsmith" not in as_table(own.get("extras"))]
-        self.gltf.update({"animations": clips} if clips else {})
+        self.gltf["animations"] = [self.decoy(), *clips]
         self.mark_vertices()
         for index, node in enumerate(self.gltf["nodes"]):
             node["extras"] = {**as_table(node.get("extras")), NODE_MARK: index}
@@ -68,23 +72,27 @@ class Model:
             path = Path(folder) / "model.glb"
             path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
             bpy.ops.import_scene.gltf(filepath=str(path), guess_original_bind_pose=False, disable_bone_shape=True)
+        decoy = next(own for own in bpy.data.objects if own.get(NODE_MARK) == len(self.gltf["nodes"]) - 1)
+        bpy.data.batch_remove([decoy.animation_data.action, decoy])
         self.objects = [own for own in bpy.data.objects if own not in before]
-        self.shelve_clips()
         bpy.context.view_layer.update()
 
-    def shelve_clips(self) -> None:
-        """The importer plays the first clip. They all stay, as muted tracks, and the model goes back to rest."""
-        keys = [own.data.shape_keys for own in self.objects if own.type == "MESH" and own.data.shape_keys]
-        for holder in self.objects + keys:
-            if holder.animation_data:
-                holder.animation_data.action = None
-                for track in holder.animation_data.nla_tracks:
-                    track.mute = True
+    def decoy(self) -> dict[str, Any]:
+        """The importer plays the first clip and mutes the others. This one, on its own node, leaves all at rest."""
+        self.gltf["nodes"].append({})
+        node = len(self.gltf["nodes"]) - 1
+        scene = self.gltf.setdefault("scenes", [{"nodes": [own for own in range(node) if own not in self.parents]}])
+        scene[self.gltf.get("scene", 0)].setdefault("nodes", []).append(node)
+        times, places = (self.add_accessor(np.zeros(count, "<f4")) for count in (1, 3))
+        self.gltf["accessors"][places].update(count=1, type="VEC3")
+        channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
+        return {"name": "rigsmith rest", "channels": [channel], "samplers": [{"input": times, "output": places}]}
 
     def mark_vertices(self) -> None:
         """Numbers the vertices as the rig does, since the importer drops and reorders some."""
         first, triangles = 0, []
         for node in self.mesh_nodes:
+            self.firsts.append(first)
             primitives = self.gltf["meshes"][self.gltf["nodes"][node]["mesh"]]["primitives"]
             positions = [own["attributes"].get("POSITION") for own in primitives]
             for primitive, accessor in zip(primitives, positions, strict=True):
@@ -115,22 +123,20 @@ class Model:
         self.gltf["accessors"].append(accessor)
         return len(self.gltf["accessors"]) - 1
 
-    def meshes(self) -> list[tuple[Any, int]]:
-        """Each object that shows a mesh, with its node. The importer may hang it under the node's own object."""
-        found = []
-        for own in self.objects:
-            if own.type == "MESH" and VERTEX_MARK in own.data.attributes:
-                holder = own.parent.pose.bones[own.parent_bone] if own.parent_type == "BONE" else own.parent
-                found.append((own, own[NODE_MARK] if NODE_MARK in own else holder[NODE_MARK]))
-        return found
+    def meshes(self) -> list[tuple[Any, dict[str, Any]]]:
+        """Each object that shows a mesh, with the glTF's. The importer may have moved it off its node."""
+        shown = [own for own in self.objects if own.type == "MESH" and VERTEX_MARK in own.data.attributes]
+        numbers = [own.data.attributes[VERTEX_MARK].data[0].value for own in shown]
+        nodes = [self.gltf["nodes"][self.mesh_nodes[bisect(self.firsts, number) - 1]] for number in numbers]
+        return [(own, self.gltf["meshes"][node["mesh"]]) for own, node in zip(shown, nodes, strict=True)]
 
-    def bone(self, bone: int) -> tuple[Any, str]:
-        """The armature that has one of the rig's bones, and its name there."""
-        for armature in (own for own in self.objects if own.type == "ARMATURE"):
+    def bone(self, node: int | None) -> tuple[Any, str] | None:
+        """The armature that has a node as a bone, and its name there."""
+        for armature in (own for own in self.objects if own.type == "ARMATURE" and node is not None):
             for own in armature.pose.bones:
-                if self.bone_nodes[bone] in (own.get(NODE_MARK), own.bone.get(NODE_MARK)):
+                if node in (own.get(NODE_MARK), own.bone.get(NODE_MARK)):
                     return armature, own.name
-        raise ValueError(f"Blender made no bone of {self.gltf['nodes'][self.bone_nodes[bone]].get('name')!r}")
+        return None
 
     def world(self, index: int | None, is_scaled: bool = True) -> Matrix:
         """From a node's space at rest to Blender's world."""

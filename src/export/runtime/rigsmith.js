@@ -263,16 +263,30 @@ export class Rig {
 }
 
 /**
+ * Some numbers of a three.js object that the rig writes, and that something else may write too.
+ * @typedef {object} Shared
+ * @property {() => number[]} read
+ * @property {(numbers: number[]) => void} write
+ * @property {(pose: Pose) => number[]} of What a pose has for them.
+ * @property {number[]} rest
+ * @property {number[]} seen As the last update left them.
+ * @property {number[]} wanted What the controls asked for then.
+ * @property {boolean} isHeld Whether something else has them.
+ */
+
+/**
  * A rig on a model in three.js.
  *
- * A bone or a target belongs to whatever moved it last. So a clip or your own code may turn the jaw, and the
- * correctives follow; and the clips of a character's own shapes go on playing.
+ * A bone or a target that something else moves off its rest is left there, until that puts it back or a control moves
+ * it. So a clip or your own code may turn the jaw, and the correctives follow.
  */
 export class Face extends Rig {
-  /** @type {{ bone: number, object: import("three").Object3D, seen: number[], wanted: number[], isHeld: boolean }[]} */
+  /** @type {(Shared & { bone: number })[]} */
   #bones = [];
-  /** @type {{ target: number, weights: number[], slot: number, wanted: number }[]} */
-  #slots = [];
+  /** @type {(Shared & { readsBones: boolean })[]} */
+  #weights = [];
+  /** Whether what holds the bones sets their correctives too, as a baked take does. */
+  #isBaked = false;
 
   /**
    * @param {import("three/addons/loaders/GLTFLoader.js").GLTF} gltf As `GLTFLoader` gives it.
@@ -289,81 +303,70 @@ export class Face extends Rig {
     const nodes = data.graft?.bones ?? json.skins?.[0]?.joints ?? [];
     /** @type {string[]} */
     const names = data.graft?.targets ?? json.meshes?.[0]?.extras?.targetNames ?? [];
-    const rests = nodes.map((node) => ({ translation: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1], ...json.nodes[node] }));
-    const face = new Face(data, rests);
-    const [originals, objects] = [gltf.scene, scene].map(descendants);
+    const unmoved = { translation: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] };
+    const face = new Face(data, nodes.map((node) => ({ ...unmoved, ...json.nodes[node] })));
     if (names.length !== data.logic.weights.length || data.logic.motions.some(({ bone }) => bone >= nodes.length)) {
       throw new Error("the rig logic does not fit the file, whose bones or targets another program has changed");
     }
+    const rest = face.evaluate();
+    /** @type {(read: Shared["read"], write: Shared["write"], of: Shared["of"]) => Shared} */
+    const shared = (read, write, of) => ({ read, write, of, rest: of(rest), seen: read(), wanted: of(rest), isHeld: false });
 
-    const { weights } = face.evaluate();
     for (const [bone, node] of nodes.entries()) {
       if (face.motions[bone].length > 0 || (!data.logic.flat && face.eyes.some((eye) => eye.bone === bone))) {
-        const object = objects[originals.indexOf(await gltf.parser.getDependency("node", node))];
+        /** @type {import("three").Object3D} */
+        const original = await gltf.parser.getDependency("node", node);
+        const object = scene === gltf.scene ? original : original.name && scene.getObjectByName(original.name);
         if (!object) {
-          throw new Error(`the scene lacks the joint "${json.nodes[node].name}"`);
+          throw new Error(`the scene lacks the joint "${original.name}"`);
         }
-        const rest = [...rests[bone].translation, ...rests[bone].rotation];
-        face.#bones.push({ bone, object, seen: rest, wanted: rest, isHeld: false });
+        const own = shared(
+          () => [...object.position.toArray(), ...object.quaternion.toArray()],
+          (numbers) => object.position.fromArray(numbers) && object.quaternion.fromArray(numbers, 3),
+          ({ bones }) => [...bones[bone].translation, ...bones[bone].rotation],
+        );
+        face.#bones.push({ ...own, bone });
       }
     }
+    /** @type {boolean[]} */
+    const readsBones = [];
+    for (const { sum, product, min, twist, yaw, pitch } of data.logic.signals) {
+      readsBones.push(Boolean(twist ?? yaw ?? pitch) || (sum ?? product ?? min ?? []).some((term) => readsBones[term.signal]));
+    }
     // Each material of a mesh is an object of its own, with all the targets.
-    for (const { morphTargetDictionary: slots, morphTargetInfluences } of /** @type {import("three").Mesh[]} */ (objects)) {
+    scene.traverse((object) => {
+      const { morphTargetDictionary: slots, morphTargetInfluences: weights } = /** @type {import("three").Mesh} */ (object);
       names.forEach((name, target) => {
-        if (slots && morphTargetInfluences && Object.hasOwn(slots, name)) {
-          face.#slots.push({ target, weights: morphTargetInfluences, slot: slots[name], wanted: weights[target] });
+        if (slots && weights && Object.hasOwn(slots, name)) {
+          const own = shared(() => [weights[slots[name]]], ([weight]) => (weights[slots[name]] = weight), (pose) => [pose.weights[target]]);
+          face.#weights.push({ ...own, readsBones: readsBones[data.logic.weights[target]] });
         }
       });
-    }
+    });
     return face;
   }
 
   /** Poses the model. Call it once a frame, after anything else that animates it. */
   update() {
-    let pose = this.evaluate();
-    /** @type {Map<number, Transform>} */
-    const held = new Map();
-    for (const own of this.#bones) {
-      const { position, quaternion } = own.object;
-      const now = [...position.toArray(), ...quaternion.toArray()];
-      const wanted = [...pose.bones[own.bone].translation, ...pose.bones[own.bone].rotation];
-      own.isHeld = differ(now, own.seen) || (own.isHeld && !differ(wanted, own.wanted));
-      own.wanted = wanted;
-      if (own.isHeld) {
-        held.set(own.bone, { translation: now.slice(0, 3), rotation: now.slice(3), scale: [1, 1, 1] });
-      }
+    const [all, byControls] = [[...this.#bones, ...this.#weights], this.evaluate()];
+    for (const own of all) {
+      const [now, wanted] = [own.read(), own.of(byControls)];
+      own.isHeld = differ(now, own.seen) ? differ(now, own.rest) : own.isHeld && !differ(wanted, own.wanted);
+      Object.assign(own, { seen: now, wanted });
     }
-    pose = held.size > 0 ? this.evaluate(held) : pose;
-    for (const own of this.#bones) {
-      const { translation, rotation } = pose.bones[own.bone];
-      own.seen = [...translation, ...rotation];
-      own.object.position.fromArray(translation);
-      own.object.quaternion.fromArray(rotation);
-    }
-    for (const own of this.#slots) {
-      if (own.wanted !== pose.weights[own.target]) {
-        own.weights[own.slot] = own.wanted = pose.weights[own.target];
-      }
-    }
+    const held = this.#bones.filter((own) => own.isHeld);
+    this.#isBaked = held.length > 0 && (this.#isBaked || this.#weights.some((own) => own.isHeld && own.readsBones));
+    const transforms = held.map(({ bone, seen }) => /** @type {const} */ ([bone, { ...this.rests[bone], rotation: seen.slice(3) }]));
+    const pose = held.length > 0 && !this.#isBaked ? this.evaluate(new Map(transforms)) : byControls;
+    all.filter((own) => !own.isHeld).forEach((own) => own.write((own.seen = own.of(pose))));
     return this;
   }
 
-  /** Takes back every bone and target that something else has moved, at the next `update`. */
-  takeBack() {
-    for (const own of this.#bones) {
-      Object.assign(own, { isHeld: false, seen: [...own.object.position.toArray(), ...own.object.quaternion.toArray()] });
-    }
-    this.#slots.forEach((own) => (own.wanted = NaN));
-    return this;
+  /** As a `Rig`'s, and takes back all that something else has moved. `setPose` does so too. */
+  reset() {
+    [...this.#bones, ...this.#weights].forEach((own) => Object.assign(own, { isHeld: false, seen: own.read() }));
+    return super.reset();
   }
-}
-
-/** @param {import("three").Object3D} root */
-function descendants(root) {
-  /** @type {import("three").Object3D[]} */
-  const all = [];
-  root.traverse((object) => all.push(object));
-  return all;
 }
 
 /** @type {(a: number[], b: number[]) => boolean} By more than a clip's 32-bit numbers are rounded. */

@@ -81,3 +81,14 @@ fn an_input_that_names_no_control_is_a_mistake_in_the_rig() {
     desk.write("rig.toml", "preset = \"osipa\"\n[mesh]\nfile = \"square.obj\"\n[inputs]\nwink = { blnk = 1 }\n");
     desk.refuse("build rig.toml -o out.glb", &["rig.toml:5:10", "did you mean `blink`?"]);
 }
+
+#[test]
+fn the_axes_of_boxes_stay_apart_and_a_pose_brings_its_gaze() {
+    let desk = ada("[poses.aside]\nsneer = 1\nlook = [90, 0]\n");
+    desk.write("a.csv", "seconds,Mood.Y,gaze.y,aside\n0,1,0.5,0\n1,0,0,0.5\n");
+    desk.succeed("bake ada.glb a.csv --gain mood.y=0.25 --tolerance 0 -o a.glb");
+    let (clip, rig) = (Weights::of(&File::of(&desk.read("a.glb")), "a"), Rig::load(desk.path("ada.glb")).unwrap());
+    assert_pose(&rig, &clip, 0.0, &[("mood.y", 0.25), ("gaze.y", 0.5)]);
+    assert_pose(&rig, &clip, 1.0, &[("sneer", 0.5), ("gaze.x", 0.5)]);
+    desk.refuse("bake ada.glb a.csv --gain typo.y=0 -o a.glb", &["no channel of the take is named `typo.y`"]);
+}

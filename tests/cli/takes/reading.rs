@@ -70,6 +70,22 @@ fn plain_csv_may_count_frames_leave_cells_empty_and_come_from_a_spreadsheet() {
 }
 
 #[test]
+fn gaps_are_bridged_and_other_units_are_told() {
+    let desk = Desk::with_face();
+    let text = "# seconds,jawOpen,mouthLeft\ns,weight,weight\n0,0,0\n1,nan,0.1\n# a note\n2,0.1\n4,1,0.4\n";
+    let (clip, warnings) = desk.bake("a.csv", text, "");
+    clip.assert(4.0, &[("jawOpen", 1.0, 0.25), ("jawOpen", 2.0, 0.5), ("mouthLeft", 2.0, 0.2)]);
+    assert!(warnings.contains("1 of 4 rows are cut short"), "{warnings}");
+    let (_, warnings) = desk.bake("b.csv", "time,jawOpen\n0,2\n33,35\n66,60\n", "--fps 30");
+    assert!(
+        ["33 seconds apart", "go far past 1", "`fps` does nothing"].iter().all(|own| warnings.contains(own)),
+        "{warnings}"
+    );
+    desk.write("c.csv", "Timecode,JawOpen\n00:00:00:56,\n00:00:00:58,0.5\n00:00:01:00,1\n");
+    desk.refuse("bake face.gltf c.csv --fps 30 -o out.glb", &["counts to frame 58, so its rate is not 30"]);
+}
+
+#[test]
 fn rhubarb_gives_one_clip_as_json_and_as_tsv_and_plays_on_arkit_shapes() {
     let desk = Desk::with_face();
     let cues = [(0.0, 0.3, "X"), (0.3, 0.7, "D"), (0.7, 0.72, "A"), (0.72, 1.1, "D"), (1.1, 1.4, "X")];
@@ -101,7 +117,8 @@ fn a_broken_take_is_refused_with_its_cause() {
     let cases = [
         ("a.csv", "", "the file is empty"),
         ("a.csv", "seconds,jawOpen\n", "it has no frames"),
-        ("a.csv", "seconds,jawOpen\n0,0\n1,nan\n", "line 3: `nan` under `jawOpen` is no number"),
+        ("a.csv", "seconds,jawOpen\n0,0\n1,#REF!\n", "line 3: `#REF!` under `jawOpen` is no number"),
+        ("a.csv", "seconds,jawOpen\n0,5,0,8\n", "line 2 has more cells than there are names"),
         ("a.csv", "seconds,jawOpen\n1,0\n0,1\n", "line 3: its time is before"),
         ("a.csv", "seconds,jawOpen\n0,0\n1e9,1\n", "more than 100000 seconds"),
         ("a.csv", "seconds,wings\n0,0\n", "no channel of `a.csv` is named like a control"),
