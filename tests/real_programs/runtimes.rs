@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use glam::Vec3;
 use rigsmith::{BlenderOptions, BoneTransform, Evaluator, Input, Profile, Rig};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
@@ -90,8 +91,8 @@ impl Blend {
         blend
     }
 
-    /// The worst error of any trial, and what the file holds.
-    fn drive(&self, trials: &[Trial]) -> (f64, Value) {
+    /// The worst error of any trial, in place and in travel from the first, and what the file holds.
+    fn drive(&self, trials: &[Trial]) -> ([f64; 2], Value) {
         let [saved, poses, out] = ["face.blend", "poses.json", "out.bin"].map(|name| self.0.path().join(name));
         fs::write(&poses, Value::from_iter(trials.iter().map(|trial| trial.pose.clone())).to_string()).unwrap();
         let printed = python(&[Path::new("tests/python/drive.py"), &saved, &poses, &out]);
@@ -102,19 +103,18 @@ impl Blend {
         let numbers: Vec<f32> =
             fs::read(out).unwrap().as_chunks().0.iter().map(|&own| f32::from_ne_bytes(own)).collect();
         assert_eq!(numbers.len(), 4 * index(&facts["vertices"]) * trials.len());
-        // Blender's importer rounds a body's joints. What the rig never moves must stay where that put it.
-        let first = &numbers[..numbers.len() / trials.len()];
-        let is_still = |own: &[f32]| {
-            trials.iter().all(|trial| trial.expected[own[0] as usize] == trials[0].expected[own[0] as usize])
+        let misses = |(trial, theirs): (&Trial, &[f32])| -> Vec<Vec3> {
+            theirs
+                .chunks(4)
+                .map(|own| Vec3::from_slice(&own[1..]) - Vec3::from(trial.expected[own[0] as usize]))
+                .collect()
         };
-        let still: Vec<bool> = first.chunks(4).map(is_still).collect();
-        let errors = trials.iter().zip(numbers.chunks(first.len())).flat_map(|(trial, theirs)| {
-            theirs.chunks(4).zip(first.chunks(4)).zip(&still).map(|((own, first), &is_still)| {
-                let expected = if is_still { &first[1..] } else { &trial.expected[own[0] as usize] };
-                glam::Vec3::from_slice(&own[1..]).distance(glam::Vec3::from_slice(expected))
-            })
-        });
-        (1000.0 * worst(errors.map(f64::from)), facts)
+        let misses: Vec<Vec<Vec3>> =
+            trials.iter().zip(numbers.chunks(numbers.len() / trials.len())).map(misses).collect();
+        let mm = |miss: Vec3| 1000.0 * f64::from(miss.length());
+        let from_rest =
+            misses.iter().flat_map(|own| own.iter().zip(&misses[0]).map(|(miss, at_rest)| mm(miss - at_rest)));
+        ([worst(misses.iter().flatten().copied().map(mm)), worst(from_rest)], facts)
     }
 }
 
@@ -138,12 +138,15 @@ fn handles(logic: &Value, controls: &Map<String, Value>) -> Value {
     json!({ "handles": all })
 }
 
+/// Rest, and then the seeded poses.
 fn blender_trials(rig: &Rig, logic: &Value, count: usize) -> Vec<Trial> {
     let trial = |controls| Trial {
         pose: handles(logic, &controls),
         expected: posed(rig, &controls).evaluate().positions().to_vec(),
     };
-    seeded_controls(logic, count).into_iter().map(trial).collect()
+    let poses = seeded_controls(logic, count);
+    let rest = poses[0].keys().map(|name| (name.clone(), json!(0))).collect();
+    [rest].into_iter().chain(poses).map(trial).collect()
 }
 
 #[test]
@@ -165,7 +168,7 @@ fn the_evaluator_three_js_and_blender_agree_on_the_ict_head() {
     pose["jaw"] = json!(0.35);
     trials.push(Trial { pose, expected: face.evaluate().positions().to_vec() });
     let blend = Blend::of(&head.glb, Some("seconds,jawOpen,eyeBlinkLeft\n0,0,0\n2,1,0.5\n"));
-    let (in_blender, facts) = blend.drive(&trials);
+    let ([in_blender, _], facts) = blend.drive(&trials);
 
     let pose = json!({ "controls": {}, "nodes": { "jaw": { "rotation": jaw.rotation } } });
     let by_bone = worst(on_disk(&head.glb, |path| {
@@ -201,8 +204,13 @@ fn they_agree_in_the_other_profiles_and_on_characters() {
         let glb = build(&input);
         let rig = load(&glb);
         let in_three = three_js_error_mm(&rig, &glb, FEWER);
-        let (in_blender, facts) = Blend::of(&glb, None).drive(&blender_trials(&rig, &logic_of(&glb), FEWER));
-        println!("runtimes: {name}, {FEWER} poses: three.js {in_three:.6} mm, Blender {in_blender:.6}; {facts}");
+        let ([in_place, in_blender], facts) =
+            Blend::of(&glb, None).drive(&blender_trials(&rig, &logic_of(&glb), FEWER));
+        println!(
+            "runtimes: {name}, {FEWER} poses: three.js {in_three:.6} mm, Blender {in_blender:.6} in travel, {in_place:.6} in place; {facts}"
+        );
+        // Blender's importer puts VALID, whose root joint is scaled by 0.01, 0.017 mm off before there is any driver.
+        assert!(name == "VALID" || in_place <= MOST_ERROR_MM);
         assert!(worst([in_three, in_blender]) <= MOST_ERROR_MM);
     }
 }
@@ -214,7 +222,7 @@ fn a_planted_loss_of_the_limits_is_found_in_both() {
     let mut parts = Parts::of(&head.glb);
     parts.json["extras"]["rigsmith"]["logic"]["limits"] = json!([]);
     let in_three = three_js_error_mm(&head.rig, &parts.glb(), 6);
-    let (in_blender, _) = Blend::of(&parts.glb(), None).drive(&blender_trials(&head.rig, &logic_of(&head.glb), 6));
+    let ([in_blender, _], _) = Blend::of(&parts.glb(), None).drive(&blender_trials(&head.rig, &logic_of(&head.glb), 6));
     println!("runtimes: with no limits: three.js {in_three:.3} mm, Blender {in_blender:.3}");
     assert!(in_three > MOST_ERROR_MM && in_blender > MOST_ERROR_MM);
 }

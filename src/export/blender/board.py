@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 from .model import Model
 
 COLUMN = 3.0
-ROW = 0.72
+ROW = 0.85
 BOX_ROW = 3.1
 LEAST_COLUMNS = 4
 MARGIN = 0.17

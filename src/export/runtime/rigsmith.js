@@ -281,8 +281,10 @@ export class Rig {
  * it. So a clip or your own code may turn the jaw, and the correctives follow.
  */
 export class Face extends Rig {
+  /** @type {Shared[]} */
+  #places = [];
   /** @type {(Shared & { bone: number })[]} */
-  #bones = [];
+  #turns = [];
   /** @type {(Shared & { readsBones: boolean })[]} */
   #weights = [];
   /** Whether what holds the bones sets their correctives too, as a baked take does. */
@@ -320,12 +322,11 @@ export class Face extends Rig {
         if (!object) {
           throw new Error(`the scene lacks the joint "${original.name}"`);
         }
-        const own = shared(
-          () => [...object.position.toArray(), ...object.quaternion.toArray()],
-          (numbers) => object.position.fromArray(numbers) && object.quaternion.fromArray(numbers, 3),
-          ({ bones }) => [...bones[bone].translation, ...bones[bone].rotation],
-        );
-        face.#bones.push({ ...own, bone });
+        const { position, quaternion } = object;
+        const place = shared(() => position.toArray(), (numbers) => position.fromArray(numbers), (pose) => pose.bones[bone].translation);
+        const turn = shared(() => quaternion.toArray(), (numbers) => quaternion.fromArray(numbers), (pose) => pose.bones[bone].rotation);
+        face.#places.push(place);
+        face.#turns.push({ ...turn, bone });
       }
     }
     /** @type {boolean[]} */
@@ -348,15 +349,15 @@ export class Face extends Rig {
 
   /** Poses the model. Call it once a frame, after anything else that animates it. */
   update() {
-    const [all, byControls] = [[...this.#bones, ...this.#weights], this.evaluate()];
+    const [all, byControls] = [[...this.#places, ...this.#turns, ...this.#weights], this.evaluate()];
     for (const own of all) {
       const [now, wanted] = [own.read(), own.of(byControls)];
       own.isHeld = differ(now, own.seen) ? differ(now, own.rest) : own.isHeld && !differ(wanted, own.wanted);
       Object.assign(own, { seen: now, wanted });
     }
-    const held = this.#bones.filter((own) => own.isHeld);
+    const held = this.#turns.filter((own) => own.isHeld);
     this.#isBaked = held.length > 0 && (this.#isBaked || this.#weights.some((own) => own.isHeld && own.readsBones));
-    const transforms = held.map(({ bone, seen }) => /** @type {const} */ ([bone, { ...this.rests[bone], rotation: seen.slice(3) }]));
+    const transforms = held.map(({ bone, seen }) => /** @type {const} */ ([bone, { ...byControls.bones[bone], rotation: seen }]));
     const pose = held.length > 0 && !this.#isBaked ? this.evaluate(new Map(transforms)) : byControls;
     all.filter((own) => !own.isHeld).forEach((own) => own.write((own.seen = own.of(pose))));
     return this;
@@ -364,7 +365,7 @@ export class Face extends Rig {
 
   /** As a `Rig`'s, and takes back all that something else has moved. `setPose` does so too. */
   reset() {
-    [...this.#bones, ...this.#weights].forEach((own) => Object.assign(own, { isHeld: false, seen: own.read() }));
+    [...this.#places, ...this.#turns, ...this.#weights].forEach((own) => Object.assign(own, { isHeld: false, seen: own.read() }));
     return super.reset();
   }
 }
