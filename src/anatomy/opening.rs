@@ -1,5 +1,7 @@
 //! The mouth or an eye, and where every point lies in relation to it.
 
+use std::sync::LazyLock;
+
 use glam::Vec3;
 
 use super::Seal;
@@ -71,8 +73,12 @@ impl Profile {
     pub fn blurred(&self, half: usize, across: f32, blur: f32) -> Vec3 {
         const TAPS: i16 = 10;
         const DEVIATIONS: f32 = 2.5;
-        let taps = (-TAPS..=TAPS).map(|tap| f32::from(tap) * DEVIATIONS / f32::from(TAPS));
-        let taps = taps.map(|x| (self.at(half, across + x * blur), (-0.5 * x * x).exp()));
+        static BELL: LazyLock<Vec<[f32; 2]>> = LazyLock::new(|| {
+            let places = (-TAPS..=TAPS).map(|tap| f32::from(tap) * DEVIATIONS / f32::from(TAPS));
+            places.map(|x| [x, (-0.5 * x * x).exp()]).collect()
+        });
+
+        let taps = BELL.iter().map(|&[x, weight]| (self.at(half, across + x * blur), weight));
         let (sum, weight) = taps.fold((Vec3::ZERO, 0.0), |sum, (value, w)| (sum.0 + value * w, sum.1 + w));
         sum / weight
     }

@@ -1,5 +1,7 @@
 //! Takes in rows and columns: Live Link Face's, Audio2Face's and plain CSV, and Rhubarb's TSV.
 
+use std::collections::BTreeMap;
+
 use csv::StringRecord;
 
 use super::channels::Channels;
@@ -27,6 +29,8 @@ pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
     reader.delimiter(delimiter(text)).has_headers(false).flexible(true).trim(csv::Trim::All);
     let (mut header, mut channels, mut stamps, mut cues) = (Header::default(), Channels::default(), vec![], vec![]);
     let (mut turns_head, mut short_rows) = (false, 0);
+    // For each channel with text in it, the first line that has some.
+    let mut texts: BTreeMap<usize, (usize, String)> = BTreeMap::new();
     for record in reader.from_reader(text.as_bytes()).records() {
         let record = record.map_err(|error| error.to_string())?;
         let line = record.position().map_or(0, csv::Position::line) as usize;
@@ -57,13 +61,17 @@ pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
         // Its last cell may be cut too, so none is trusted.
         let is_short = header.channels.iter().any(|&column| column >= record.len());
         short_rows += usize::from(is_short);
-        let value = |(&column, name): (&usize, &String)| match record.get(column).filter(|_| !is_short) {
-            None | Some("" | "nan" | "NaN") => Ok(f32::NAN),
-            Some(field) => number(field)
-                .map(|value| value as f32)
-                .ok_or_else(|| on_line(format!("`{}` under `{}` is no number", excerpt(field), excerpt(name)))),
+        let value = |(channel, &column): (usize, &usize)| match record.get(column).filter(|_| !is_short) {
+            None | Some("" | "nan" | "NaN") => f32::NAN,
+            Some(field) => number(field).map_or_else(
+                || {
+                    texts.entry(channel).or_insert_with(|| (line, excerpt(field)));
+                    f32::NAN
+                },
+                |value| value as f32,
+            ),
         };
-        channels.push(header.channels.iter().zip(&channels.names).map(value).collect::<Result<_, _>>()?)?;
+        channels.push(header.channels.iter().enumerate().map(value).collect())?;
         stamps.push(match header.clock {
             Some((column, _)) => Stamp::parse(record.get(column).unwrap_or_default(), line).map_err(on_line)?,
             None => Stamp::plain(stamps.len() as f64, line),
@@ -76,6 +84,14 @@ pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
     if !stamps.is_empty() {
         let unit = header.clock.map_or(Unit::Frames, |(_, unit)| unit);
         channels.seconds = clock::seconds(&stamps, unit, fps, "line", &mut channels.remarks)?;
+    }
+    // A column of nothing but text is somebody's notes.
+    for (channel, (line, text)) in texts.into_iter().rev() {
+        let name = excerpt(&channels.names.remove(channel));
+        if channels.rows.iter_mut().any(|row| !row.remove(channel).is_nan()) {
+            return Err(format!("line {line}: `{text}` under `{name}` is no number"));
+        }
+        channels.remarks.push(format!("the column `{name}` has no numbers, and is left out"));
     }
     if short_rows > 0 {
         if short_rows == stamps.len() {

@@ -91,8 +91,8 @@ impl Blend {
         blend
     }
 
-    /// The worst error of any trial, in place and in travel from the first, and what the file holds.
-    fn drive(&self, trials: &[Trial]) -> ([f64; 2], Value) {
+    /// The worst error of any trial, and what the file holds.
+    fn drive(&self, trials: &[Trial]) -> (f64, Value) {
         let [saved, poses, out] = ["face.blend", "poses.json", "out.bin"].map(|name| self.0.path().join(name));
         fs::write(&poses, Value::from_iter(trials.iter().map(|trial| trial.pose.clone())).to_string()).unwrap();
         let printed = python(&[Path::new("tests/python/drive.py"), &saved, &poses, &out]);
@@ -103,18 +103,10 @@ impl Blend {
         let numbers: Vec<f32> =
             fs::read(out).unwrap().as_chunks().0.iter().map(|&own| f32::from_ne_bytes(own)).collect();
         assert_eq!(numbers.len(), 4 * index(&facts["vertices"]) * trials.len());
-        let misses = |(trial, theirs): (&Trial, &[f32])| -> Vec<Vec3> {
-            theirs
-                .chunks(4)
-                .map(|own| Vec3::from_slice(&own[1..]) - Vec3::from(trial.expected[own[0] as usize]))
-                .collect()
-        };
-        let misses: Vec<Vec<Vec3>> =
-            trials.iter().zip(numbers.chunks(numbers.len() / trials.len())).map(misses).collect();
-        let mm = |miss: Vec3| 1000.0 * f64::from(miss.length());
-        let from_rest =
-            misses.iter().flat_map(|own| own.iter().zip(&misses[0]).map(|(miss, at_rest)| mm(miss - at_rest)));
-        ([worst(misses.iter().flatten().copied().map(mm)), worst(from_rest)], facts)
+        let errors = trials.iter().zip(numbers.chunks(numbers.len() / trials.len())).flat_map(|(trial, theirs)| {
+            theirs.chunks(4).map(|own| Vec3::from_slice(&own[1..]).distance(trial.expected[own[0] as usize].into()))
+        });
+        (1000.0 * worst(errors.map(f64::from)), facts)
     }
 }
 
@@ -168,7 +160,7 @@ fn the_evaluator_three_js_and_blender_agree_on_the_ict_head() {
     pose["jaw"] = json!(0.35);
     trials.push(Trial { pose, expected: face.evaluate().positions().to_vec() });
     let blend = Blend::of(&head.glb, Some("seconds,jawOpen,eyeBlinkLeft\n0,0,0\n2,1,0.5\n"));
-    let ([in_blender, _], facts) = blend.drive(&trials);
+    let (in_blender, facts) = blend.drive(&trials);
 
     let pose = json!({ "controls": {}, "nodes": { "jaw": { "rotation": jaw.rotation } } });
     let by_bone = worst(on_disk(&head.glb, |path| {
@@ -204,13 +196,8 @@ fn they_agree_in_the_other_profiles_and_on_characters() {
         let glb = build(&input);
         let rig = load(&glb);
         let in_three = three_js_error_mm(&rig, &glb, FEWER);
-        let ([in_place, in_blender], facts) =
-            Blend::of(&glb, None).drive(&blender_trials(&rig, &logic_of(&glb), FEWER));
-        println!(
-            "runtimes: {name}, {FEWER} poses: three.js {in_three:.6} mm, Blender {in_blender:.6} in travel, {in_place:.6} in place; {facts}"
-        );
-        // Blender's importer puts VALID, whose root joint is scaled by 0.01, 0.017 mm off before there is any driver.
-        assert!(name == "VALID" || in_place <= MOST_ERROR_MM);
+        let (in_blender, facts) = Blend::of(&glb, None).drive(&blender_trials(&rig, &logic_of(&glb), FEWER));
+        println!("runtimes: {name}, {FEWER} poses: three.js {in_three:.6} mm, Blender {in_blender:.6}; {facts}");
         assert!(worst([in_three, in_blender]) <= MOST_ERROR_MM);
     }
 }
@@ -222,7 +209,7 @@ fn a_planted_loss_of_the_limits_is_found_in_both() {
     let mut parts = Parts::of(&head.glb);
     parts.json["extras"]["rigsmith"]["logic"]["limits"] = json!([]);
     let in_three = three_js_error_mm(&head.rig, &parts.glb(), 6);
-    let ([in_blender, _], _) = Blend::of(&parts.glb(), None).drive(&blender_trials(&head.rig, &logic_of(&head.glb), 6));
+    let (in_blender, _) = Blend::of(&parts.glb(), None).drive(&blender_trials(&head.rig, &logic_of(&head.glb), 6));
     println!("runtimes: with no limits: three.js {in_three:.3} mm, Blender {in_blender:.3}");
     assert!(in_three > MOST_ERROR_MM && in_blender > MOST_ERROR_MM);
 }

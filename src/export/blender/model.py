@@ -57,6 +57,7 @@ class Model:
     def load(self) -> None:
         """Leaves out the controls' clips, which the board replaces."""
         clips = [own for own in self.gltf.pop("animations", []) if "rigsmith" not in as_table(own.get("extras"))]
+        self.lift_scales(clips)
         self.gltf["animations"] = [self.decoy(), *clips]
         self.mark_vertices()
         for index, node in enumerate(self.gltf["nodes"]):
@@ -76,6 +77,38 @@ class Model:
         bpy.data.batch_remove([decoy.animation_data.action, decoy])
         self.objects = [own for own in bpy.data.objects if own not in before]
         bpy.context.view_layer.update()
+
+    def lift_scales(self, clips: list[dict[str, Any]]) -> None:
+        """Moves the scale of a root joint onto a new node above it, which becomes the armature.
+
+        Blender would hold it as a pose, on a mesh that is a hundred times too large and so is rounded as coarsely.
+        """
+        nodes = self.gltf["nodes"]
+        joints = {joint for skin in self.gltf.get("skins", []) for joint in skin["joints"]}
+        animated = {channel["target"].get("node") for clip in clips for channel in clip["channels"]}
+        roots = [joint for joint in joints if joints.isdisjoint(self.ancestors(joint))]
+        if len(roots) != 1 or roots[0] in animated:
+            return
+        (root,) = roots
+        scale = nodes[root].get("scale", [1, 1, 1])
+        if scale[0] <= 0 or abs(scale[0] - 1) < 0.01:
+            return
+        nodes[root]["scale"] = [own / scale[0] for own in scale]
+        nodes[root]["translation"] = [own / scale[0] for own in nodes[root].get("translation", [0, 0, 0])]
+        for holder, key in [(own, "children") for own in nodes] + [
+            (own, "nodes") for own in self.gltf.get("scenes", [])
+        ]:
+            if root in holder.get(key, []):
+                holder[key][holder[key].index(root)] = len(nodes)
+        if root in self.parents:
+            self.parents[len(nodes)] = self.parents[root]
+        self.parents[root] = len(nodes)
+        nodes.append({"name": self.name, "scale": [scale[0]] * 3, "children": [root]})
+        for skin in self.gltf["skins"]:
+            skin.pop("skeleton", None)
+
+    def ancestors(self, node: int) -> list[int]:
+        return [self.parents[node], *self.ancestors(self.parents[node])] if node in self.parents else []
 
     def decoy(self) -> dict[str, Any]:
         """The importer plays the first clip and mutes the others. This one, on its own node, leaves all at rest."""

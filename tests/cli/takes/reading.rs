@@ -65,7 +65,7 @@ fn plain_csv_may_count_frames_leave_cells_empty_and_come_from_a_spreadsheet() {
     let desk = Desk::with_face();
     let (clip, _) = desk.bake("a.csv", "frame,jawOpen,eyeBlink\n10,0,0\n22,,1\n34,1,0\n", "--fps 24");
     clip.assert(1.0, &[("jawOpen", 0.5, 0.5), ("eyeBlink_L", 0.5, 1.0), ("eyeBlink_R", 0.25, 0.5)]);
-    let (clip, _) = desk.bake("b.csv", "\u{feff}Take 3;\r\n\r\nSeconds;JAW OPEN\r\n0;0\r\n1,5;0,5\r\n", "");
+    let (clip, _) = desk.bake("b.csv", "\u{feff}Take 3;;\r\n\r\nSeconds;Line;JAW OPEN\r\n0;;0\r\n1,5;Ah!;0,5\r\n", "");
     clip.assert(1.5, &[("jawOpen", 1.5, 0.5)]);
 }
 
