@@ -21,7 +21,14 @@ const camera = new THREE.PerspectiveCamera(20, 1, bounds.radius, 20 * bounds.rad
 camera.position.copy(bounds.center).z += 5 * bounds.radius;
 
 for (const { name, min, max } of face.controls) {
-  const slider = Object.assign(document.createElement("input"), { type: "range", name, min, max, step: 0.01, value: 0 });
+  const slider = Object.assign(document.createElement("input"), {
+    type: "range",
+    name,
+    min,
+    max,
+    step: 0.01,
+    value: 0,
+  });
   slider.addEventListener("input", () => face.set(name, slider.valueAsNumber));
   const label = document.createElement("label");
   label.append(name, slider);

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
-use rigsmith::{Cast, Error, SheetOptions};
+use rigsmith::{Cast, Error, Input, SheetOptions};
 
 use super::args::Loading;
 use super::{Reply, progress, tell, words, wrote, wrote_cast};
@@ -18,6 +18,9 @@ pub struct Build {
     /// The .glb or .vrm to write, or a folder for several inputs
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// In a folder, write each input as a .vrm with its expressions. Each must be a VRM
+    #[arg(long)]
+    pub vrm: bool,
     /// Draw NAME.sheet.png too, and do both again whenever a file that the rig reads is saved
     #[arg(long)]
     pub watch: bool,
@@ -35,7 +38,10 @@ pub struct Build {
 }
 
 pub(super) fn run(args: Build) -> Result<Reply, Error> {
-    let inputs = args.loading.inputs(&args.inputs)?;
+    let mut inputs = args.loading.inputs(&args.inputs)?;
+    if args.vrm {
+        inputs = inputs.into_iter().map(Input::vrm).collect();
+    }
     if !args.watch {
         return Ok(wrote_cast(progress::shown(&inputs, |cast| cast.build(args.output))?, &inputs));
     }

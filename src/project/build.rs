@@ -15,7 +15,7 @@ use crate::{graft, vrm};
 /// With one input, `out` is the `.glb` to write. With several, or if it has no extension or is a folder, it is the
 /// folder in which each is written under its input's name.
 ///
-/// A VRM that goes to a `.vrm`, as it does in a folder, is in the `morphs` profile and gains its expressions.
+/// A VRM that goes to a `.vrm`, or has [`Input::vrm`], is in the `morphs` profile and gains its expressions.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -73,7 +73,9 @@ pub(super) fn glb(rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Re
 /// Each input as it is to be built, and where it goes.
 pub(super) fn places(inputs: &[Input], out: &Path) -> Result<(Vec<Input>, Vec<PathBuf>)> {
     let places = files(inputs, out)?;
-    let built = |(input, place): (&Input, &PathBuf)| input.clone().for_vrm(has_extension(place, "vrm"));
+    let built = |(input, place): (&Input, &PathBuf)| {
+        if has_extension(place, "vrm") { input.clone().vrm() } else { input.clone() }
+    };
     Ok((inputs.iter().zip(&places).map(built).collect(), places))
 }
 
@@ -86,7 +88,7 @@ fn files(inputs: &[Input], out: &Path) -> Result<Vec<PathBuf>> {
     if !is_folder && output::extension(out, &["glb", "vrm"]).is_ok() {
         return Err(output::cannot_write(out, "several inputs need a folder as their output").into());
     }
-    let name = |input: &Input| format!("{}.{}", input.stem(), if input.stays_a_vrm() { "vrm" } else { "glb" });
+    let name = |input: &Input| format!("{}.{}", input.stem(), if input.is_for_vrm { "vrm" } else { "glb" });
     let places: Vec<PathBuf> = inputs.iter().map(|input| out.join(name(input))).collect();
     // Some file systems take no notice of letter case.
     let keys: Vec<String> = inputs.iter().map(|input| input.stem().to_lowercase()).collect();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::load::{Loaded, has_extension, load, named_files, named_mesh};
+use super::load::{Loaded, load, named_files};
 use super::{Cast, CastOutcome, Outcome, output};
 use crate::diag::{Diagnostic, Result};
 use crate::import::unique_name;
@@ -111,17 +111,13 @@ impl Input {
         self
     }
 
-    /// A VRM is flat, unless another profile is asked for, which is then an error.
-    pub(super) fn for_vrm(self, is_for_vrm: bool) -> Self {
-        let is_flat = is_for_vrm && self.budget == Budget::default();
-        Self { is_for_vrm, profile: self.profile.or(is_flat.then_some(Profile::Morphs)), ..self }
-    }
-
-    /// Whether its model is a `.vrm`, and it asks for nothing that one cannot hold.
-    pub(super) fn stays_a_vrm(&self) -> bool {
-        let model = self.mesh.clone().or_else(|| named_mesh(&self.path, &self.presets));
-        let can_be = self.budget == Budget::default() && self.profile.is_none_or(|own| own == Profile::Morphs);
-        can_be && has_extension(model.as_ref().unwrap_or(&self.path), "vrm")
+    /// Gives a VRM its expressions, as building it to a `.vrm` does. In a folder it is then written as one.
+    ///
+    /// It chooses the `morphs` profile, unless another is chosen, which is an error.
+    #[must_use]
+    pub fn vrm(self) -> Self {
+        let flat = (self.budget == Budget::default()).then_some(Profile::Morphs);
+        Self { is_for_vrm: true, profile: self.profile.or(flat), ..self }
     }
 
     /// Whether it is the file as it is.

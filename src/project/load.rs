@@ -170,12 +170,6 @@ pub(super) fn named_files(path: &Path, presets: &[String]) -> Vec<PathBuf> {
     spec.files.iter().chain(spec.mesh.file.as_deref()).chain(spec.donor.as_deref()).chain(sculpts).cloned().collect()
 }
 
-/// The model that a rig text names, if it keeps that model's document.
-pub(super) fn named_mesh(path: &Path, presets: &[String]) -> Option<PathBuf> {
-    let spec = Spec::from_file(Some(path).filter(|path| has_extension(path, "toml"))?, presets).ok()?;
-    spec.mesh.file.filter(|_| !spec.graft.is_off).map(|file| file.value)
-}
-
 /// The sculpts by path, and every file that reading them took.
 pub(super) fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBuf>)> {
     let (mut sculpts, mut files) = (HashMap::new(), Vec::new());

@@ -44,7 +44,7 @@ fn version_1_gains_expressions_with_measured_overrides_and_leaves_the_eyes_to_it
         });
         json!({ "VRMC_vrm": vrm, "VRMC_springBone": { "springs": [{ "joints": [{ "node": 0 }] }] } })
     });
-    let warnings = desk.succeed("build in.vrm --preset arkit -o out").stderr;
+    let warnings = desk.succeed("build in.vrm --preset arkit --vrm -o out").stderr;
     assert!(
         warnings.contains("meta forbids changes") && warnings.contains("own expressions are kept: sad"),
         "{warnings}"
@@ -104,6 +104,7 @@ fn version_0_gains_groups_and_looks_with_them_where_it_has_no_eye_bones() {
     assert_eq!(vrm["firstPerson"]["lookAtTypeName"], "BlendShape");
     assert!((15.0..=45.0).contains(&vrm["firstPerson"]["lookAtHorizontalOuter"]["xRange"].as_f64().unwrap()));
 
+    assert_eq!(desk.succeed("build in.vrm -o plain").stdout.trim_end().rsplit('.').next(), Some("glb"));
     desk.refuse("build in.vrm --profile hybrid -o no.vrm", &["a VRM cannot be in the `hybrid` profile"]);
     desk.refuse("build square.obj -o no.vrm", &["a VRM can only be made from a VRM"]);
 }

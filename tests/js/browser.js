@@ -12,14 +12,28 @@ export async function openBrowser() {
   if (!executablePath) {
     throw new Error("there is no Chromium on the PATH or in RIGSMITH_CHROMIUM: see docs/testing.md");
   }
-  const browser = await chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"] });
-  const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, permissions: ["clipboard-read", "clipboard-write"] });
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
+  });
+  const page = await browser.newPage({
+    viewport: { width: 1440, height: 860 },
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
   page.setDefaultTimeout(180_000);
   /** @type {{ errors: string[], requests: string[] }} */
   const log = { errors: [], requests: [] };
-  page.on("console", (message) => (message.type() === "error" || /GL_INVALID|WebGL: INVALID/.test(message.text())) && log.errors.push(message.text()));
+  page.on(
+    "console",
+    (message) =>
+      (message.type() === "error" || /GL_INVALID|WebGL: INVALID/.test(message.text())) &&
+      log.errors.push(message.text()),
+  );
   page.on("pageerror", (error) => log.errors.push(error.message));
-  page.on("request", (request) => request.isNavigationRequest() || request.url().startsWith("data:") || log.requests.push(request.url()));
+  page.on(
+    "request",
+    (request) => request.isNavigationRequest() || request.url().startsWith("data:") || log.requests.push(request.url()),
+  );
   return { browser, page, log };
 }
 

@@ -23,5 +23,10 @@ const speaking = await drawn(page);
 await page.screenshot({ path: join(folder, "example.png") });
 await page.uncheck("#by-bone");
 const again = await drawn(page);
-console.log(JSON.stringify({ errors: log.errors, moves: [rest !== still, still !== smiling, smiling !== speaking, smiling !== again] }));
+console.log(
+  JSON.stringify({
+    errors: log.errors,
+    moves: [rest !== still, still !== smiling, smiling !== speaking, smiling !== again],
+  }),
+);
 await browser.close();

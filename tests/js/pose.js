@@ -2,7 +2,15 @@
 // Usage: node pose.js MODEL POSES.json OUT.bin
 
 import { open, readFile } from "node:fs/promises";
-import { AdditiveAnimationBlendMode, AnimationMixer, AnimationUtils, Mesh, Object3D, SkinnedMesh, Vector3 } from "three";
+import {
+  AdditiveAnimationBlendMode,
+  AnimationMixer,
+  AnimationUtils,
+  Mesh,
+  Object3D,
+  SkinnedMesh,
+  Vector3,
+} from "three";
 import { Face } from "../../src/export/runtime/rigsmith.js";
 import { load } from "./load.js";
 
@@ -145,7 +153,10 @@ function positions(mesh) {
   const numbers = new Float64Array(3 * count);
   const position = new Vector3();
   for (let vertex = 0; vertex < count; vertex++) {
-    mesh.getVertexPosition(vertex, position).applyMatrix4(mesh.matrixWorld).toArray(numbers, 3 * vertex);
+    mesh
+      .getVertexPosition(vertex, position)
+      .applyMatrix4(mesh.matrixWorld)
+      .toArray(numbers, 3 * vertex);
   }
   return numbers;
 }

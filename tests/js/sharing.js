@@ -24,7 +24,9 @@ const [rest, alone, beside, turned, posed] = Array.from({ length: 5 }, () => clo
 const take = /** @type {AnimationClip} */ (gltf.animations.find((clip) => clip.name === "take"));
 const mixers = [alone, beside].map((scene) => new AnimationMixer(scene));
 mixers.forEach((mixer) => mixer.clipAction(take).play());
-const [besideFace, turnedFace, posedFace] = await Promise.all([beside, turned, posed].map((scene) => Face.attach(gltf, scene)));
+const [besideFace, turnedFace, posedFace] = await Promise.all(
+  [beside, turned, posed].map((scene) => Face.attach(gltf, scene)),
+);
 let baked = 0;
 for (let frame = 0; frame < 19; frame++) {
   mixers.forEach((mixer) => mixer.update(0.05));
@@ -35,7 +37,11 @@ for (let frame = 0; frame < 19; frame++) {
 // A body's clip has a still track for the jaw.
 [turnedFace, posedFace].forEach((face) => face.set("jawOpen", 1).look(20, 0).update());
 const still = new AnimationMixer(turned);
-still.clipAction(new AnimationClip("walk", 1, [new QuaternionKeyframeTrack("jaw.quaternion", [0, 1], [0, 0, 0, 1, 0, 0, 0, 1])])).play();
+still
+  .clipAction(
+    new AnimationClip("walk", 1, [new QuaternionKeyframeTrack("jaw.quaternion", [0, 1], [0, 0, 0, 1, 0, 0, 0, 1])]),
+  )
+  .play();
 for (let frame = 0; frame < 3; frame++) {
   still.update(0.1);
   turnedFace.update();
@@ -48,4 +54,12 @@ const copyFace = await Face.attach(gltf, new Group().add(copy));
 copyFace.update();
 const cloneAtRest = apart(copy, rest);
 copyFace.set("jawOpen", 1).look(20, 0).update();
-console.log(JSON.stringify({ baked, stillTrack: apart(turned, posed), cloneAtRest, clonePosed: apart(copy, posed), untouched: apart(posed, rest) }));
+console.log(
+  JSON.stringify({
+    baked,
+    stillTrack: apart(turned, posed),
+    cloneAtRest,
+    clonePosed: apart(copy, posed),
+    untouched: apart(posed, rest),
+  }),
+);

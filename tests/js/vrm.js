@@ -22,19 +22,27 @@ function positions({ yaw = 0, ...weights }) {
   Object.assign(vrm.lookAt ?? {}, { yaw });
   vrm.update(0);
   vrm.scene.updateMatrixWorld(true);
-  const at = (/** @type {Mesh} */ mesh, /** @type {number} */ vertex) => mesh.getVertexPosition(vertex, new Vector3()).applyMatrix4(mesh.matrixWorld);
-  return meshes.flatMap((mesh) => Array.from({ length: mesh.geometry.getAttribute("position").count }, (_, vertex) => at(mesh, vertex)));
+  const at = (/** @type {Mesh} */ mesh, /** @type {number} */ vertex) =>
+    mesh.getVertexPosition(vertex, new Vector3()).applyMatrix4(mesh.matrixWorld);
+  return meshes.flatMap((mesh) =>
+    Array.from({ length: mesh.geometry.getAttribute("position").count }, (_, vertex) => at(mesh, vertex)),
+  );
 }
 
 const rest = positions({});
 /** @type {[string, Record<string, number>][]} */
 const mixes = Object.entries(JSON.parse(await readFile(mixesPath, "utf8")));
-const travels = mixes.map(([name, weights]) => [name, 1000 * positions(weights).reduce((most, at, vertex) => Math.max(most, at.distanceTo(rest[vertex])), 0)]);
-console.log(JSON.stringify({
-  version: vrm.meta.metaVersion,
-  presets: Object.keys(manager?.presetExpressionMap ?? {}),
-  customs: Object.keys(manager?.customExpressionMap ?? {}),
-  springs: vrm.springBoneManager?.joints.size ?? 0,
-  toonMaterials: vrm.materials?.filter((material) => "isMToonMaterial" in material).length ?? 0,
-  travelsMm: Object.fromEntries(travels),
-}));
+const travels = mixes.map(([name, weights]) => [
+  name,
+  1000 * positions(weights).reduce((most, at, vertex) => Math.max(most, at.distanceTo(rest[vertex])), 0),
+]);
+console.log(
+  JSON.stringify({
+    version: vrm.meta.metaVersion,
+    presets: Object.keys(manager?.presetExpressionMap ?? {}),
+    customs: Object.keys(manager?.customExpressionMap ?? {}),
+    springs: vrm.springBoneManager?.joints.size ?? 0,
+    toonMaterials: vrm.materials?.filter((material) => "isMToonMaterial" in material).length ?? 0,
+    travelsMm: Object.fromEntries(travels),
+  }),
+);

@@ -26,7 +26,9 @@ export class Deformer {
     this.posed.forEach((numbers, attribute) => this.#morph(numbers, attribute, weights));
     /** @type {number[][]} */
     const worlds = [];
-    this.bones.forEach(({ parent }, bone) => worlds.push(joined(parent === null ? this.space : worlds[parent], matrixOf(bones[bone]))));
+    this.bones.forEach(({ parent }, bone) =>
+      worlds.push(joined(parent === null ? this.space : worlds[parent], matrixOf(bones[bone]))),
+    );
     this.#skin(worlds.map((world, bone) => joined(world, this.bones[bone].inverseBind)));
   }
 
@@ -61,8 +63,12 @@ export class Deformer {
           m[index] += own[index] * this.shares[slot];
         }
       }
-      const x = positions[at], y = positions[at + 1], z = positions[at + 2];
-      const u = normals[at], v = normals[at + 1], w = normals[at + 2];
+      const x = positions[at],
+        y = positions[at + 1],
+        z = positions[at + 2];
+      const u = normals[at],
+        v = normals[at + 1],
+        w = normals[at + 2];
       for (let row = 0; row < 3; row++) {
         positions[at + row] = m[row] * x + m[3 + row] * y + m[6 + row] * z + m[9 + row];
         normals[at + row] = m[row] * u + m[3 + row] * v + m[6 + row] * w;
@@ -89,5 +95,7 @@ function matrixOf({ translation, rotation, scale }) {
 const joined = (a, b) =>
   b.map((_, index) => {
     const [row, column] = [index % 3, index - (index % 3)];
-    return a[row] * b[column] + a[3 + row] * b[column + 1] + a[6 + row] * b[column + 2] + (column === 9 ? a[9 + row] : 0);
+    return (
+      a[row] * b[column] + a[3 + row] * b[column + 1] + a[6 + row] * b[column + 2] + (column === 9 ? a[9 + row] : 0)
+    );
   });

@@ -20,7 +20,11 @@ const KEY_STEP = 0.05;
 export function handles(rig, set, isLinked) {
   const { boxes, controls, inherited = 0 } = rig.logic;
   const placed = new Set(boxes.flatMap(({ x, y }) => [x, y]));
-  const all = { boxes: boxes.map((own) => box(rig, own, set)), sliders: /** @type {Handle[]} */ ([]), own: /** @type {Handle[]} */ ([]) };
+  const all = {
+    boxes: boxes.map((own) => box(rig, own, set)),
+    sliders: /** @type {Handle[]} */ ([]),
+    own: /** @type {Handle[]} */ ([]),
+  };
   controls.forEach(({ name }, control) => {
     if (placed.has(control)) {
       return;
@@ -30,12 +34,20 @@ export function handles(rig, set, isLinked) {
     const twin = controls.findIndex((other, index) => other.name === right && index > control && !placed.has(index));
     const row = twin < 0 ? [control] : [twin, control];
     row.forEach((own) => placed.add(own));
-    const made = row.map((own) => slider(rig, own, (value) => {
-      const moved = isLinked() && !isOpposed ? row : [own];
-      set(moved, moved.map(() => value));
-    }));
+    const made = row.map((own) =>
+      slider(rig, own, (value) => {
+        const moved = isLinked() && !isOpposed ? row : [own];
+        set(
+          moved,
+          moved.map(() => value),
+        );
+      }),
+    );
     const node = element("div", { class: "row" }, ...made.map((own) => own.node));
-    all[control < controls.length - inherited ? "sliders" : "own"].push({ node, show: () => made.forEach((own) => own.show()) });
+    all[control < controls.length - inherited ? "sliders" : "own"].push({
+      node,
+      show: () => made.forEach((own) => own.show()),
+    });
   });
   return all;
 }
@@ -52,7 +64,13 @@ function slider(rig, control, set) {
   const number = element("span", { class: "number" });
   input.addEventListener("input", () => set(input.valueAsNumber));
   input.addEventListener("dblclick", () => set(0));
-  const node = element("label", { class: "slider", title: name }, element("span", { class: "name" }, name), number, input);
+  const node = element(
+    "label",
+    { class: "slider", title: name },
+    element("span", { class: "name" }, name),
+    number,
+    input,
+  );
   const show = () => {
     input.valueAsNumber = rig.values[control];
     number.textContent = reading(rig, control);
@@ -74,15 +92,21 @@ function box(rig, { name, x, y }, set) {
   const { min, max } = rig.controls[y];
   const way = /^jaw_?open$/i.test(rig.controls[y].name) ? -1 : 1;
   const [across, up] = [rig.controls[x], { ...rig.controls[y], ...(way < 0 && { min: max, max: min }) }];
-  const share = (/** @type {number} */ value, /** @type {typeof up} */ { min, max }) => `${(100 * (value - min)) / (max - min || 1)}%`;
+  const share = (/** @type {number} */ value, /** @type {typeof up} */ { min, max }) =>
+    `${(100 * (value - min)) / (max - min || 1)}%`;
   const knob = element("div", { class: "knob" });
   const title = `${across.name} across, ${up.name} ${way < 0 ? "down" : "up"}`;
-  const square = element("div", { class: "square", tabindex: "0", role: "group", "aria-label": title, title, "data-box": name }, knob);
+  const square = element(
+    "div",
+    { class: "square", tabindex: "0", role: "group", "aria-label": title, title, "data-box": name },
+    knob,
+  );
   square.style.setProperty("--x", share(0, across));
   square.style.setProperty("--y", share(0, up));
   const drag = (/** @type {PointerEvent} */ event) => {
     const { left, bottom, width, height } = square.getBoundingClientRect();
-    const at = (/** @type {number} */ part, /** @type {typeof up} */ { min, max }) => Math.round(100 * (min + part * (max - min))) / 100;
+    const at = (/** @type {number} */ part, /** @type {typeof up} */ { min, max }) =>
+      Math.round(100 * (min + part * (max - min))) / 100;
     set([x, y], [at((event.clientX - left) / width, across), at((bottom - event.clientY) / height, up)]);
   };
   square.addEventListener("pointerdown", (event) => {
@@ -95,7 +119,10 @@ function box(rig, { name, x, y }, set) {
     const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, way], ArrowDown: [0, -way] }[event.key];
     if (step) {
       event.preventDefault();
-      set([x, y], [x, y].map((control, axis) => rig.values[control] + KEY_STEP * step[axis]));
+      set(
+        [x, y],
+        [x, y].map((control, axis) => rig.values[control] + KEY_STEP * step[axis]),
+      );
     }
   });
   const number = element("span", { class: "number" });
@@ -123,19 +150,23 @@ function reading(rig, control) {
  */
 export function poseAsToml(rig, name) {
   const short = (/** @type {number} */ value) => Number(value.toFixed(3));
-  const key = (/** @type {string} */ text) => (/^[\w-]+$/.test(text) ? text : JSON.stringify(text).replaceAll("\x7f", "\\u007f"));
+  const key = (/** @type {string} */ text) =>
+    /^[\w-]+$/.test(text) ? text : JSON.stringify(text).replaceAll("\x7f", "\\u007f");
   const values = rig.values.map(short);
   const groups = Object.entries(rig.logic.groups).sort((a, b) => b[1].length - a[1].length);
   const entries = values.flatMap((_, control) => {
     const value = values[control];
-    const [group, members] = groups.find(([, all]) => all[0] === control && all.every((own) => values[own] === value)) ?? [];
+    const [group, members] =
+      groups.find(([, all]) => all[0] === control && all.every((own) => values[own] === value)) ?? [];
     members?.forEach((own) => (values[own] = 0));
     return value === 0 ? [] : [`${key(group ?? rig.controls[control].name)} = ${value}`];
   });
   if (rig.gaze && "at" in rig.gaze) {
     const [left, right] = rig.eyes.map((eye) => eye.centre);
     const spacing = Math.hypot(...left.map((own, axis) => own - right[axis]));
-    entries.push(`look_at = [${rig.gaze.at.map((own, axis) => short((own - (left[axis] + right[axis]) / 2) / spacing)).join(", ")}]`);
+    entries.push(
+      `look_at = [${rig.gaze.at.map((own, axis) => short((own - (left[axis] + right[axis]) / 2) / spacing)).join(", ")}]`,
+    );
   } else if (rig.gaze) {
     entries.push(`look = [${short(rig.gaze.angles.yaw)}, ${short(rig.gaze.angles.pitch)}]`);
   }

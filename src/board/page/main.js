@@ -9,9 +9,14 @@ import { Player } from "./player.js";
 import { Stage } from "./stage.js";
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("face"));
-const [clipList, timeline, poseName, link] = /** @type {HTMLInputElement[]} */ (["clip", "time", "pose-name", "link"].map(byId));
+const [clipList, timeline, poseName, link] = /** @type {HTMLInputElement[]} */ (
+  ["clip", "time", "pose-name", "link"].map(byId)
+);
 const toml = /** @type {HTMLTextAreaElement} */ (byId("toml"));
-const rig = new Rig(data.rig, data.scene.bones.map((bone) => bone.rest));
+const rig = new Rig(
+  data.rig,
+  data.scene.bones.map((bone) => bone.rest),
+);
 const deformer = new Deformer(data.scene, rig.logic.space);
 const orbit = new Orbit(canvas, redraw);
 const context = canvas.getContext("webgl2", { alpha: false, preserveDrawingBuffer: true });
@@ -47,10 +52,14 @@ function drawFrame(clock) {
     const pose = rig.evaluate();
     deformer.apply(shown.held ?? pose);
     stage?.upload(deformer.posed);
-    Object.values(board).flat().forEach((handle) => handle.show());
+    Object.values(board)
+      .flat()
+      .forEach((handle) => handle.show());
     // One of the model's own clips poses bones and targets, and says nothing of controls.
     const isClip = shown.held !== null && !document.querySelector("[aria-current]");
-    toml.value = isClip ? "# This clip has no controls. Give its take with --take." : poseAsToml(rig, poseName.value || "my_pose");
+    toml.value = isClip
+      ? "# This clip has no controls. Give its take with --take."
+      : poseAsToml(rig, poseName.value || "my_pose");
     byId("copy").toggleAttribute("disabled", isClip);
     shown.isStale = false;
   }
@@ -64,7 +73,12 @@ function drawFrame(clock) {
   if (shown.mark) {
     const [[x, y, scale], side] = [orbit.project(shown.mark.at), Math.min(width, height)];
     const across = `${Math.max((2.4 * shown.mark.radius * scale * side) / orbit.width, 24)}px`;
-    Object.assign(byId("ring").style, { left: `${width / 2 + x * side}px`, top: `${height / 2 - y * side}px`, width: across, height: across });
+    Object.assign(byId("ring").style, {
+      left: `${width / 2 + x * side}px`,
+      top: `${height / 2 - y * side}px`,
+      width: across,
+      height: across,
+    });
   }
 }
 
@@ -153,9 +167,13 @@ function fillFindings() {
   const { findings, posesChecked } = data;
   byId("findings").append(...(findings ?? []).map(findingItem));
   const errors = findings?.filter((finding) => finding.isError).length ?? 0;
-  const count = (/** @type {number} */ number, /** @type {string} */ noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-  const found = findings?.length ? `${count(errors, "error")} and ${count(findings.length - errors, "warning")}` : "None";
-  byId("verdict").textContent = findings && posesChecked ? `${found} in ${count(posesChecked, "pose")}.` : "Not checked.";
+  const count = (/** @type {number} */ number, /** @type {string} */ noun) =>
+    `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  const found = findings?.length
+    ? `${count(errors, "error")} and ${count(findings.length - errors, "warning")}`
+    : "None";
+  byId("verdict").textContent =
+    findings && posesChecked ? `${found} in ${count(posesChecked, "pose")}.` : "Not checked.";
 }
 
 function fillClips() {
@@ -178,7 +196,10 @@ function fillClips() {
 async function copyPose() {
   toml.value = poseAsToml(rig, poseName.value || "my_pose");
   toml.select();
-  const told = await (navigator.clipboard?.writeText(toml.value) ?? Promise.reject()).then(() => "Copied", () => "Press Ctrl-C to copy");
+  const told = await (navigator.clipboard?.writeText(toml.value) ?? Promise.reject()).then(
+    () => "Copied",
+    () => "Press Ctrl-C to copy",
+  );
   byId("copied").textContent = told;
   setTimeout(() => (byId("copied").textContent = ""), 3000);
 }
@@ -186,10 +207,14 @@ async function copyPose() {
 byId("title").textContent = document.title.replace(/ · rigsmith$/, "");
 byId("no-webgl").hidden = Boolean(stage);
 byId("views").append(...data.scene.views.map((view) => button([view.name], () => goTo(view))));
-byId("poses").append(...[...new Set(["rest", ...rig.poses])].map((name) => button([name], (self) => {
-  rig.setPose(name);
-  changed(self);
-})));
+byId("poses").append(
+  ...[...new Set(["rest", ...rig.poses])].map((name) =>
+    button([name], (self) => {
+      rig.setPose(name);
+      changed(self);
+    }),
+  ),
+);
 Object.entries(board).forEach(([id, all]) => byId(id).append(...all.map((handle) => handle.node)));
 byId("own-shapes").hidden = board.own.length === 0;
 fillClips();

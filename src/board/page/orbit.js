@@ -37,7 +37,9 @@ export class Orbit {
       }
       if (other || event.shiftKey || event.buttons > 1) {
         const [right, up] = this.axes();
-        this.target = this.target.map((own, axis) => own + ((up[axis] * dy - right[axis] * dx) * this.width) / pointers.size);
+        this.target = this.target.map(
+          (own, axis) => own + ((up[axis] * dy - right[axis] * dx) * this.width) / pointers.size,
+        );
       } else {
         this.yaw -= 3 * dx;
         this.pitch = Math.min(Math.max(this.pitch + 3 * dy, -1.5), 1.5);
@@ -68,7 +70,9 @@ export class Orbit {
    * @param {number[]} point
    */
   project(point) {
-    const [x, y, z] = this.axes().map((own) => own.reduce((sum, part, axis) => sum + part * (point[axis] - this.target[axis]), 0) / this.width);
+    const [x, y, z] = this.axes().map(
+      (own) => own.reduce((sum, part, axis) => sum + part * (point[axis] - this.target[axis]), 0) / this.width,
+    );
     const scale = DISTANCE / (DISTANCE - z);
     return [x * scale, y * scale, scale];
   }

@@ -30,7 +30,8 @@ export class Player {
     const { clip, seconds, numbers } = this;
     const last = this.keyAt(time);
     const next = Math.min(last + 1, seconds.length - 1);
-    const share = seconds[next] > seconds[last] ? Math.max(time - seconds[last], 0) / (seconds[next] - seconds[last]) : 0;
+    const share =
+      seconds[next] > seconds[last] ? Math.max(time - seconds[last], 0) / (seconds[next] - seconds[last]) : 0;
     const width = numbers.length / seconds.length;
     const [from, to] = [last, next].map((key) => [...numbers.subarray(key * width, (key + 1) * width)]);
     for (let at = 3; "bones" in clip && at < 10 * clip.bones.length; at += 10) {
@@ -45,7 +46,10 @@ export class Player {
       return null;
     }
     const pose = rig.reset().evaluate();
-    clip.bones.forEach((bone) => (pose.bones[bone] = { translation: row.splice(0, 3), rotation: row.splice(0, 4), scale: row.splice(0, 3) }));
+    clip.bones.forEach(
+      (bone) =>
+        (pose.bones[bone] = { translation: row.splice(0, 3), rotation: row.splice(0, 4), scale: row.splice(0, 3) }),
+    );
     clip.targets.forEach((target, index) => (pose.weights[target] = row[index]));
     return pose;
   }

@@ -18,7 +18,10 @@ export class Stage {
     this.gl = gl;
     this.scene = scene;
     this.program = gl.createProgram();
-    for (const [kind, source] of /** @type {const} */ ([[gl.VERTEX_SHADER, VERTEX_SHADER], [gl.FRAGMENT_SHADER, FRAGMENT_SHADER]])) {
+    for (const [kind, source] of /** @type {const} */ ([
+      [gl.VERTEX_SHADER, VERTEX_SHADER],
+      [gl.FRAGMENT_SHADER, FRAGMENT_SHADER],
+    ])) {
       const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
       gl.shaderSource(shader, source);
       gl.compileShader(shader);
@@ -30,7 +33,13 @@ export class Stage {
     gl.linkProgram(this.program);
     gl.useProgram(this.program);
 
-    const attributes = /** @type {const} */ ([["positions", 3], ["normals", 3], ["uvs", 2], ["colors", 4], ["eyeballs", 4]]);
+    const attributes = /** @type {const} */ ([
+      ["positions", 3],
+      ["normals", 3],
+      ["uvs", 2],
+      ["colors", 4],
+      ["eyeballs", 4],
+    ]);
     this.buffers = attributes.map(([name, width], place) => {
       const buffer = gl.createBuffer();
       gl.bindBuffer(gl.ARRAY_BUFFER, buffer);

@@ -243,7 +243,8 @@ export class Rig {
   /** @param {Eye} eye */
   #angles({ centre, range }) {
     const gaze = /** @type {Gaze} */ (this.gaze);
-    const [yaw, pitch] = "at" in gaze ? heading(gaze.at.map((own, axis) => own - centre[axis])) : [gaze.angles.yaw, gaze.angles.pitch];
+    const [yaw, pitch] =
+      "at" in gaze ? heading(gaze.at.map((own, axis) => own - centre[axis])) : [gaze.angles.yaw, gaze.angles.pitch];
     return [clamp(yaw, -range.right, range.left), clamp(pitch, -range.down, range.up)];
   }
 
@@ -306,13 +307,24 @@ export class Face extends Rig {
     /** @type {string[]} */
     const names = data.graft?.targets ?? json.meshes?.[0]?.extras?.targetNames ?? [];
     const unmoved = { translation: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] };
-    const face = new Face(data, nodes.map((node) => ({ ...unmoved, ...json.nodes[node] })));
+    const face = new Face(
+      data,
+      nodes.map((node) => ({ ...unmoved, ...json.nodes[node] })),
+    );
     if (names.length !== data.logic.weights.length || data.logic.motions.some(({ bone }) => bone >= nodes.length)) {
       throw new Error("the rig logic does not fit the file, whose bones or targets another program has changed");
     }
     const rest = face.evaluate();
     /** @type {(read: Shared["read"], write: Shared["write"], of: Shared["of"]) => Shared} */
-    const shared = (read, write, of) => ({ read, write, of, rest: of(rest), seen: read(), wanted: of(rest), isHeld: false });
+    const shared = (read, write, of) => ({
+      read,
+      write,
+      of,
+      rest: of(rest),
+      seen: read(),
+      wanted: of(rest),
+      isHeld: false,
+    });
 
     for (const [bone, node] of nodes.entries()) {
       if (face.motions[bone].length > 0 || (!data.logic.flat && face.eyes.some((eye) => eye.bone === bone))) {
@@ -323,8 +335,16 @@ export class Face extends Rig {
           throw new Error(`the scene lacks the joint "${original.name}"`);
         }
         const { position, quaternion } = object;
-        const place = shared(() => position.toArray(), (numbers) => position.fromArray(numbers), (pose) => pose.bones[bone].translation);
-        const turn = shared(() => quaternion.toArray(), (numbers) => quaternion.fromArray(numbers), (pose) => pose.bones[bone].rotation);
+        const place = shared(
+          () => position.toArray(),
+          (numbers) => position.fromArray(numbers),
+          (pose) => pose.bones[bone].translation,
+        );
+        const turn = shared(
+          () => quaternion.toArray(),
+          (numbers) => quaternion.fromArray(numbers),
+          (pose) => pose.bones[bone].rotation,
+        );
         face.#places.push(place);
         face.#turns.push({ ...turn, bone });
       }
@@ -332,14 +352,22 @@ export class Face extends Rig {
     /** @type {boolean[]} */
     const readsBones = [];
     for (const { sum, product, min, twist, yaw, pitch } of data.logic.signals) {
-      readsBones.push(Boolean(twist ?? yaw ?? pitch) || (sum ?? product ?? min ?? []).some((term) => readsBones[term.signal]));
+      readsBones.push(
+        Boolean(twist ?? yaw ?? pitch) || (sum ?? product ?? min ?? []).some((term) => readsBones[term.signal]),
+      );
     }
     // Each material of a mesh is an object of its own, with all the targets.
     scene.traverse((object) => {
-      const { morphTargetDictionary: slots, morphTargetInfluences: weights } = /** @type {import("three").Mesh} */ (object);
+      const { morphTargetDictionary: slots, morphTargetInfluences: weights } = /** @type {import("three").Mesh} */ (
+        object
+      );
       names.forEach((name, target) => {
         if (slots && weights && Object.hasOwn(slots, name)) {
-          const own = shared(() => [weights[slots[name]]], ([weight]) => (weights[slots[name]] = weight), (pose) => [pose.weights[target]]);
+          const own = shared(
+            () => [weights[slots[name]]],
+            ([weight]) => (weights[slots[name]] = weight),
+            (pose) => [pose.weights[target]],
+          );
           face.#weights.push({ ...own, readsBones: readsBones[data.logic.weights[target]] });
         }
       });
@@ -357,7 +385,9 @@ export class Face extends Rig {
     }
     const held = this.#turns.filter((own) => own.isHeld);
     this.#isBaked = held.length > 0 && (this.#isBaked || this.#weights.some((own) => own.isHeld && own.readsBones));
-    const transforms = held.map(({ bone, seen }) => /** @type {const} */ ([bone, { ...byControls.bones[bone], rotation: seen }]));
+    const transforms = held.map(
+      ({ bone, seen }) => /** @type {const} */ ([bone, { ...byControls.bones[bone], rotation: seen }]),
+    );
     const pose = held.length > 0 && !this.#isBaked ? this.evaluate(new Map(transforms)) : byControls;
     all.filter((own) => !own.isHeld).forEach((own) => own.write((own.seen = own.of(pose))));
     return this;
@@ -365,7 +395,9 @@ export class Face extends Rig {
 
   /** As a `Rig`'s, and takes back all that something else has moved. `setPose` does so too. */
   reset() {
-    [...this.#places, ...this.#turns, ...this.#weights].forEach((own) => Object.assign(own, { isHeld: false, seen: own.read() }));
+    [...this.#places, ...this.#turns, ...this.#weights].forEach((own) =>
+      Object.assign(own, { isHeld: false, seen: own.read() }),
+    );
     return super.reset();
   }
 }

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::blending::{self, Blending};
 use super::budget::Budget;
-use crate::diag::Result;
 use crate::eval::{Inputs, Posed};
 use crate::render;
 use crate::rig::{self, Logic, Pose, Rig};
@@ -17,7 +16,8 @@ use crate::rig::{self, Logic, Pose, Rig};
 pub(super) struct Facts {
     pub input: String,
     pub profile: &'static str,
-    pub budget: Budget,
+    /// There is none for a model whose document is too broken to be written.
+    pub budget: Option<Budget>,
     pub mesh: Mesh,
     /// How many vertices have each role.
     pub parts: IndexMap<&'static str, u32>,
@@ -92,7 +92,7 @@ pub(super) enum Limit {
 }
 
 impl Facts {
-    pub fn of(path: &Path, rig: &Rig) -> Result<Self> {
+    pub fn of(path: &Path, rig: &Rig) -> Self {
         let logic = &rig.logic;
         let name = |control: usize| logic.controls[control].name.clone();
         let mut parts = IndexMap::new();
@@ -105,10 +105,10 @@ impl Facts {
             travel: target.positions.iter().map(|delta| delta.length()).fold(0.0, f32::max),
         };
         let shapes = |corrective: bool| logic.shapes.iter().filter(move |shape| shape.corrective == corrective);
-        Ok(Self {
+        Self {
             input: path.display().to_string(),
             profile: rig.profile().name(),
-            budget: Budget::of(rig)?,
+            budget: Budget::of(rig).ok(),
             inputs: logic.inputs.clone(),
             mesh: mesh(rig),
             parts,
@@ -129,7 +129,7 @@ impl Facts {
             sheets: render::sheet_names(rig),
             blending: blending::worst(rig),
             verdict: logic.caveats.clone(),
-        })
+        }
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Summary {
 /// As [`Input::load`].
 pub fn inspect(input: &Input) -> Result<Outcome<Summary>> {
     let Outcome { value: rig, written, warnings } = input.load()?;
-    Ok(Outcome { value: Summary { facts: Facts::of(input.path(), &rig)?, profile: rig.profile() }, written, warnings })
+    Ok(Outcome { value: Summary { facts: Facts::of(input.path(), &rig), profile: rig.profile() }, written, warnings })
 }
 
 impl Summary {
@@ -42,9 +42,12 @@ impl Summary {
     /// `bevy`, `bevy-0.17` or `filament`. Gives a warning for each cap that is passed, and notes.
     ///
     /// # Errors
-    /// If there is no engine of that name.
+    /// If there is no engine of that name, or the rig cannot be written as a GLB.
     pub fn for_engine(&self, engine: &str) -> Result<Vec<Diagnostic>> {
-        engines::warnings(engine, &self.facts.budget, self.profile)
+        let budget = self.facts.budget.as_ref();
+        let budget = budget
+            .ok_or_else(|| Diagnostic::error("the model has no budget").help("`build` says why it has no GLB"))?;
+        engines::warnings(engine, budget, self.profile)
     }
 
     /// The summary as one JSON object. Later versions may add keys.

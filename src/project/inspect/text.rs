@@ -21,15 +21,7 @@ pub(super) fn write(f: &mut Formatter<'_>, facts: &Facts) -> fmt::Result {
         mesh.vertices, mesh.source_vertices, mesh.triangles
     )?;
     writeln!(f, "  {:.4} wide, {:.4} high, {:.4} deep", size.x, size.y, size.z)?;
-    let Budget { targets, joints, file_bytes, gpu_bytes, gpu, .. } = &facts.budget;
-    writeln!(f, "\nbudget, in the `{}` profile", facts.profile)?;
-    writeln!(
-        f,
-        "  {targets} targets on a mesh, {joints} joints in a skin, {} as a GLB",
-        budget::size(*file_bytes as u64)
-    )?;
-    let [all, mesh_bytes, morphs, textures] = [*gpu_bytes, gpu.mesh, gpu.morphs, gpu.textures].map(budget::size);
-    writeln!(f, "  {all} on a GPU: {mesh_bytes} of mesh, {morphs} of morphs, {textures} of textures")?;
+    facts.budget.iter().try_for_each(|budget| write_budget(f, budget, facts.profile))?;
 
     let vertices = |count: usize| format!("{count} vertices");
     let pieces = mesh.pieces.iter().map(|piece| {
@@ -74,6 +66,18 @@ pub(super) fn write(f: &mut Formatter<'_>, facts: &Facts) -> fmt::Result {
         caveat.notes().iter().chain(&caveat.help).try_for_each(|line| writeln!(f, "    {}", printable(line)))?;
     }
     Ok(())
+}
+
+fn write_budget(f: &mut Formatter<'_>, costs: &Budget, profile: &str) -> fmt::Result {
+    let Budget { targets, joints, file_bytes, gpu_bytes, gpu, .. } = costs;
+    writeln!(f, "\nbudget, in the `{profile}` profile")?;
+    writeln!(
+        f,
+        "  {targets} targets on a mesh, {joints} joints in a skin, {} as a GLB",
+        budget::size(*file_bytes as u64)
+    )?;
+    let [all, mesh_bytes, morphs, textures] = [*gpu_bytes, gpu.mesh, gpu.morphs, gpu.textures].map(budget::size);
+    writeln!(f, "  {all} on a GPU: {mesh_bytes} of mesh, {morphs} of morphs, {textures} of textures")
 }
 
 fn table<const N: usize>(f: &mut Formatter<'_>, title: &str, rows: impl Iterator<Item = [String; N]>) -> fmt::Result {
