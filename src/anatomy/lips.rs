@@ -90,8 +90,11 @@ impl LipSection {
         let ([upper, lower], shared) = (&self.lips, self.shared_heights());
         let sunk = |lip: &[Segment], other: &[Segment], towards: f32| {
             let ends = lip.iter().map(|segment| segment[0]).filter(|end| shared.contains(&end.y));
-            let inside = ends.filter(|&end| winding(other, end, towards) != 0 && surrounds(other, end));
-            inside.map(|end| other.iter().map(|&s| distance(s, end)).fold(f32::MAX, f32::min)).fold(0.0, f32::max)
+            ends.filter(|&end| winding(other, end, towards) != 0).fold(0.0, |deepest, end| {
+                // Most are no deeper than one before them, which the first segment that is as near tells.
+                let farther = |least: f32, &s: &Segment| Some(least.min(distance(s, end))).filter(|&d| d > deepest);
+                other.iter().try_fold(f32::MAX, farther).filter(|_| surrounds(other, end)).unwrap_or(deepest)
+            })
         };
         if self.crosses() { sunk(lower, upper, -1.0).max(sunk(upper, lower, 1.0)) } else { 0.0 }
     }

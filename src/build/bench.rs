@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::plan::Plan;
 use crate::anatomy::{Features, Head, Root, Wall, bind_followers, thin_walls};
-use crate::mesh::{Anchor, smooth_normals};
+use crate::mesh::{Anchor, Nearest, smooth_normals};
 use crate::numeric::{bump, once};
+use crate::rig::Role;
 use crate::spec::Measure;
 
 pub(super) struct Bench<'a> {
@@ -20,12 +21,15 @@ pub(super) struct Bench<'a> {
     pub walls: Vec<Wall>,
     outward: OnceLock<Vec<Vec3>>,
     mirror: OnceLock<Vec<Anchor>>,
+    teeth: OnceLock<Option<Nearest>>,
+    eyeballs: [OnceLock<Option<Nearest>>; 2],
 }
 
 impl<'a> Bench<'a> {
     pub fn new(plan: &'a Plan<'a>, head: &'a Head) -> Self {
         let (followers, walls) = (bind_followers(head), thin_walls(head));
-        Self { plan, head, followers, walls, outward: OnceLock::new(), mirror: OnceLock::new() }
+        let (outward, mirror, teeth, eyeballs) = Default::default();
+        Self { plan, head, followers, walls, outward, mirror, teeth, eyeballs }
     }
 
     pub fn features(&self) -> Option<&'a Features> {
@@ -60,6 +64,18 @@ impl<'a> Bench<'a> {
     pub fn carry_weight(&self, weights: &mut [f32]) {
         self.carry(weights);
         self.followers.iter().for_each(|(follower, root)| weights[*follower] *= root.hold);
+    }
+
+    /// The teeth and gums at rest.
+    pub fn teeth(&self) -> Option<&Nearest> {
+        let is_hard = |role| matches!(role, Role::TeethUpper | Role::TeethLower | Role::Lining);
+        once(&self.teeth, || Nearest::new(self.head.points(), self.head.triangles(is_hard))).as_ref()
+    }
+
+    /// The left (0) or right (1) eyeball at rest.
+    pub fn eyeball(&self, side: usize) -> Option<&Nearest> {
+        let is_own = |role| role == Role::EYES[side];
+        once(&self.eyeballs[side], || Nearest::new(self.head.points(), self.head.triangles(is_own))).as_ref()
     }
 
     /// For each point, the place that is its mirror image.

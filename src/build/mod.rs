@@ -65,6 +65,7 @@ pub(crate) fn compile(
     let findings = decomposed::find(plan, &sculpts)?;
     let skeleton = Skeleton::new(&bench, findings.as_ref())?;
     let mut rig = Rig {
+        blocks: Default::default(),
         model,
         bones: skeleton.bones.clone(),
         influences: head.weld.scatter(&skeleton.influences()),

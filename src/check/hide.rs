@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec3A};
 
 use super::subject::{SIDES, Subject};
-use super::tree::corners;
 use crate::anatomy::Opening;
+use crate::mesh::corners;
 use crate::rig::Role;
 
 /// In eye spacings from between the eyes: how far the regions reach to the sides, down, back and up. That takes in the

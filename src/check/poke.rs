@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::Mark;
 use super::body::{Body, Stance};
@@ -25,6 +25,8 @@ const DEEP_MM: f32 = 0.1;
 /// Skin slides about this far over a tooth that is out at rest, which is no new fault.
 const SLIDE_MM: f32 = 8.0;
 const MARK_MM: f32 = 6.0;
+/// Keeps a shortcut clear of rounding.
+const NEARLY: f32 = 0.99;
 
 pub(super) struct Poke {
     /// The solid, the outer skin, and the lining of the mouth and the sockets.
@@ -128,7 +130,17 @@ impl Poke {
             scene.skin.near(&scene.solid, |near| {
                 worst = self.deepest(&scene, self.first_spots[near.start]..self.first_spots[near.end], worst);
             });
-            if worst.value > DEEP_MM { self.deepest(&scene, 0..self.spots.len(), worst) } else { worst }
+            if worst.value > DEEP_MM {
+                // Every ray leads away from the centre, so one that starts outside these bounds never enters them.
+                let reach = Bounds::around([centre.into()].into_iter()).with(bounds[0][0]);
+                let is_in_reach = |skin: &Bounds| {
+                    skin.meets(&reach) & (Vec3A::from(centre).clamp(skin.low, skin.high).distance(centre.into()) < radius)
+                };
+                scene.skin.within(is_in_reach, |near| {
+                    worst = self.deepest(&scene, self.first_spots[near.start]..self.first_spots[near.end], worst);
+                });
+            }
+            worst
         })
     }
 
@@ -169,7 +181,8 @@ impl Poke {
 
     /// How far the solid stands out over a spot, if that is more than `least_mm` and it can be seen there.
     fn seen_depth(&self, scene: &Scene<'_>, spot: &Anchor, least_mm: f32) -> Option<Reading> {
-        let [a, b, c] = [0, 1, 2].map(|corner| scene.skin.points[spot.points[corner] as usize]);
+        let corner = |corner: usize| scene.skin.points[spot.points[corner] as usize];
+        let (a, b, c) = (corner(0), corner(1), corner(2));
         let at = a * spot.shares[0] + b * spot.shares[1] + c * spot.shares[2];
         if at.distance_squared(scene.centre) >= (scene.radius - least_mm * self.mm).powi(2) {
             return None;
@@ -185,6 +198,11 @@ impl Poke {
             let level = outward.with_y(0.0).try_normalize()?;
             let (tip, value, role) = self.lips.as_ref()?.impaled(&scene.solid, point, at, [normal, level])?;
             return seen(tip, level, Some(value).filter(|&value| value > least_mm)?, role);
+        }
+        // Most spots have nothing that far over them, which a ray from there tells in a few boxes.
+        let least = NEARLY * least_mm * self.mm / normal.dot(outward);
+        if least > 0.0 && !scene.solid.cast(at + outward * least, outward, |hit| hit.leaves) {
+            return None;
         }
         // Teeth stand inside gums, and gums are open shells, so it is the balance of crossings that tells inside.
         let (mut winding, mut out, mut role) = (0, 0.0, Role::Skin);

@@ -5,42 +5,68 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::mesh::Segment;
+use crate::numeric::simd::*;
 
 /// A depth buffer that is one pixel wide. It looks at sections whose X is forward and whose Y is up.
-pub(super) struct Skyline {
-    /// For each row from the bottom up, how far forward its front is and which outline that belongs to.
-    rows: Vec<(f32, Option<usize>)>,
+#[derive(Clone)]
+pub(super) struct Front {
+    /// For each row from the bottom up, how far forward its front is.
+    rows: Vec<f32>,
 }
 
-impl Skyline {
+/// The fronts of two outlines.
+pub(super) struct Skyline([Front; 2]);
+
+impl Front {
+    const EMPTY: f32 = f32::MIN;
+
+    /// With at least so many rows.
     pub fn new(rows: usize) -> Self {
-        Self { rows: vec![(f32::MIN, None); rows] }
+        Self { rows: vec![Self::EMPTY; rows.next_multiple_of(WIDEST)] }
     }
 
-    /// Looks at the `heights` of some outlines, from `pitch` radians above the front.
-    pub fn draw(&mut self, outlines: [&[Segment]; 2], heights: Range<f32>, pitch: f32) {
-        self.rows.fill((f32::MIN, None));
-        let (turn, rows_per_unit) = (Vec2::from_angle(-pitch), self.rows.len() as f32 / (heights.end - heights.start));
-        for (index, outline) in outlines.into_iter().enumerate() {
-            for segment in outline {
-                let [a, b] =
-                    segment.map(|end| turn.rotate(end)).map(|e| e.with_y((e.y - heights.start) * rows_per_unit));
-                // The rows whose middles it spans. The casts saturate.
-                let [first, end] = [a.y.min(b.y), a.y.max(b.y)].map(|y| ((y + 0.5) as usize).min(self.rows.len()));
-                let slope = (b.x - a.x) / (b.y - a.y);
-                for (row, front) in (first..).zip(&mut self.rows[first..end]) {
-                    let forward = a.x + (row as f32 + 0.5 - a.y) * slope;
-                    if forward > front.0 {
-                        *front = (forward, Some(index));
-                    }
+    /// Looks at the `heights` of an outline, from `pitch` radians above the front.
+    pub fn draw(&mut self, outline: &[Segment], heights: Range<f32>, pitch: f32) {
+        vectorised!(simd => self.draw_all(simd, outline, heights, Vec2::from_angle(-pitch)));
+    }
+
+    #[inline(always)]
+    fn draw_all<S: Simd>(&mut self, simd: S, outline: &[Segment], heights: Range<f32>, turn: Vec2) {
+        self.rows.fill(Self::EMPTY);
+        let (count, width) = (self.rows.len() as f32, Floats::<S>::LEN);
+        let (rows_per_unit, lanes) = (count / (heights.end - heights.start), Floats::<S>::from_fn(simd, |i| i as f32));
+        for segments in outline.chunks(width) {
+            let [ax, ay, bx, by] = gathered(simd, |lane| bytemuck::cast(segments.get(lane).copied().unwrap_or_default()));
+            let (ax, ay) = (ax * turn.x - ay * turn.y, (ax * turn.y + ay * turn.x - heights.start) * rows_per_unit);
+            let (bx, by) = (bx * turn.x - by * turn.y, (bx * turn.y + by * turn.x - heights.start) * rows_per_unit);
+            // The rows whose middles it spans.
+            let first = whole::<S>(within(simd, ay.min(by) + 0.5, 0.0, count));
+            let end = whole::<S>(within(simd, ay.max(by) + 0.5, 0.0, count));
+            let slope = (bx - ax) / (by - ay);
+            for lane in set_bits(first.simd_lt(end).to_bitmask()) {
+                let (first, end) = (first[lane], end[lane]);
+                let mut at = first as usize / width * width;
+                while at < end as usize {
+                    let (row, held) = (lanes + at as i32 as f32, load(simd, &self.rows, at));
+                    let forward = (row + 0.5 - ay[lane]) * slope[lane] + ax[lane];
+                    let is_spanned = row.simd_ge(splat(simd, first as f32)) & row.simd_lt(splat(simd, end as f32));
+                    store::<S>((is_spanned & forward.simd_gt(held)).select(forward, held), &mut self.rows, at);
+                    at += width;
                 }
             }
         }
     }
 
-    /// In how many rows an outline is in front.
-    pub fn rows_of(&self, outline: usize) -> usize {
-        self.rows.iter().filter(|row| row.1 == Some(outline)).count()
+    /// In how many rows it is seen, and not hidden by the `other`.
+    pub fn rows_before(&self, other: &Self) -> usize {
+        let is_seen = |(&own, &other): (&f32, &f32)| u32::from((own > Self::EMPTY) & (own >= other));
+        self.rows.iter().zip(&other.rows).map(is_seen).sum::<u32>() as usize
+    }
+}
+
+impl Skyline {
+    pub fn new(rows: usize) -> Self {
+        Self([Front::new(rows), Front::new(rows)])
     }
 
     /// The height over which an upper and a lower lip or lid are seen in the wrong order, from the front.
@@ -54,15 +80,17 @@ impl Skyline {
         }
         // Half as much again each way takes in some of each that is where it belongs.
         let margin = 0.5 * (top - bottom);
-        self.draw([upper, lower], bottom - margin..top + margin, 0.0);
-        // The fewest rows that are on the wrong side of any one line.
-        let mut wrong = self.rows_of(1);
-        let mut fewest = wrong;
-        for (_, outline) in &self.rows {
-            wrong = wrong + usize::from(*outline == Some(0)) - usize::from(*outline == Some(1));
-            fewest = fewest.min(wrong);
+        for (front, outline) in self.0.iter_mut().zip([upper, lower]) {
+            front.draw(outline, bottom - margin..top + margin, 0.0);
         }
-        fewest as f32 * (top - bottom + 2.0 * margin) / self.rows.len() as f32
+        // The fewest rows that are on the wrong side of any one line: the lower's above it, and the upper's below.
+        let (mut of_lower, mut gain, mut least_gain) = (0, 0, 0);
+        for (&upper, &lower) in self.0[0].rows.iter().zip(&self.0[1].rows) {
+            of_lower += i32::from(lower > upper);
+            gain += i32::from((upper > Front::EMPTY) & (upper >= lower)) - i32::from(lower > upper);
+            least_gain = least_gain.min(gain);
+        }
+        (of_lower + least_gain) as f32 * (top - bottom + 2.0 * margin) / self.0[0].rows.len() as f32
     }
 }
 
@@ -72,6 +100,25 @@ mod tests {
 
     fn outline(points: &[[f32; 2]]) -> Vec<Segment> {
         points.windows(2).map(|pair| [pair[0].into(), pair[1].into()]).collect()
+    }
+
+    #[test]
+    fn every_level_draws_the_plain_front() {
+        let mut dice = fastrand::Rng::with_seed(1);
+        let mut point = || Vec2::new(dice.f32(), 3.0 * dice.f32() - 1.5);
+        let outline: Vec<Segment> = (0..37).map(|i| [point(), point() * 0.01 * i as f32]).map(|[a, by]| [a, a + by]).collect();
+        let tuned = at_each_level(|| {
+            let mut front = Front::new(128);
+            front.draw(&outline, -1.0..1.0, 0.3);
+            front.rows
+        });
+        for (row, tuned) in tuned.into_iter().enumerate() {
+            let height = (row as f32 + 0.5) / 64.0 - 1.0;
+            let turned = outline.iter().map(|segment| segment.map(|end| Vec2::from_angle(-0.3).rotate(end)));
+            let crossing = turned.filter(|[a, b]| (a.y < height) != (b.y < height));
+            let plain = crossing.map(|[a, b]| a.lerp(b, (height - a.y) / (b.y - a.y)).x).fold(Front::EMPTY, f32::max);
+            approx::assert_abs_diff_eq!(tuned, plain, epsilon = 1e-4);
+        }
     }
 
     #[test]

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 
+use crate::mesh::corners;
+
 /// Testing this many triangles costs about as much as one more level of boxes.
 const LEAF_SIZE: usize = 4;
 
@@ -45,14 +47,10 @@ pub(super) struct Hit {
     pub leaves: bool,
 }
 
-#[inline]
-pub(super) fn corners(points: &[Vec3], &[a, b, c]: &[u32; 3]) -> [Vec3A; 3] {
-    [points[a as usize].into(), points[b as usize].into(), points[c as usize].into()]
-}
-
 impl Bounds {
     pub const EMPTY: Self = Self { low: Vec3A::MAX, high: Vec3A::MIN };
 
+    #[inline]
     pub fn of(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
         triangles.iter().fold(Self::EMPTY, |bounds, triangle| bounds.with(Self::of_one(corners(points, triangle))))
     }
@@ -140,24 +138,44 @@ impl Tree {
         }
     }
 
-    /// Visits each two triangles all of whose pairs of nodes it `enters`. It is given the nodes, the earlier first,
-    /// and their triangles.
-    pub fn pairs(&self, enters: impl Fn([usize; 2], [&Range<usize>; 2]) -> bool, mut visit: impl FnMut(usize, usize)) {
-        let mut stack = vec![[0, 0]];
-        while let Some([a, b]) = stack.pop() {
+    /// Visits each two leaves all of whose pairs of nodes `meet` and are not ruled out by their triangles, and each
+    /// such leaf with itself. The earlier comes first.
+    pub fn pairs(
+        &self,
+        meet: impl Fn(usize, usize) -> bool,
+        is_ruled_out: impl Fn([&Range<usize>; 2]) -> bool,
+        mut visit: impl FnMut(Range<usize>, Range<usize>),
+    ) {
+        // A pair is written whether it meets or not, and then counted or not: no branch here could be predicted.
+        let (mut stack, mut height) = (vec![[0, 0]; 64], usize::from(!self.triangles.is_empty() && meet(0, 0)));
+        while height > 0 {
+            height -= 1;
+            let [a, b] = stack[height];
             let (ours, theirs) = (&self.nodes[a].triangles, &self.nodes[b].triangles);
-            if ours.is_empty() || !enters([a, b], [ours, theirs]) {
+            if is_ruled_out([ours, theirs]) {
                 continue;
             }
-            match (self.children(a), self.children(b)) {
-                (Some([first, second]), _) if a == b => {
-                    stack.extend([[first, first], [first, second], [second, second]])
-                }
-                (Some([first, second]), _) if ours.len() >= theirs.len() => stack.extend([[first, b], [second, b]]),
-                (_, Some([first, second])) => stack.extend([[a, first], [a, second]]),
-                (Some([first, second]), None) => stack.extend([[first, b], [second, b]]),
-                (None, None) => ours.clone().for_each(|i| theirs.clone().filter(|&j| j > i).for_each(|j| visit(i, j))),
+            if height + 3 > stack.len() {
+                stack.resize(2 * stack.len(), [0, 0]);
             }
+            let mut push = |a: usize, b: usize| {
+                stack[height] = [a, b];
+                height += usize::from(meet(a, b));
+            };
+            let [first, second] = match (self.children(a), self.children(b)) {
+                (None, None) => {
+                    visit(ours.clone(), theirs.clone());
+                    continue;
+                }
+                (Some([first, second]), _) if a == b => {
+                    push(first, first);
+                    [[first, second], [second, second]]
+                }
+                (Some([first, second]), other) if other.is_none() || ours.len() >= theirs.len() => [[first, b], [second, b]],
+                (_, other) => other.unwrap_or_default().map(|child| [a, child]),
+            };
+            push(first[0], first[1]);
+            push(second[0], second[1]);
         }
     }
 }
@@ -200,14 +218,16 @@ impl Fitted<'_> {
     }
 
     /// Visits the triangles of each leaf that meets a leaf of `other`: all that can cross it.
-    pub fn near(&self, other: &Fitted<'_>, mut visit: impl FnMut(Range<usize>)) {
-        self.walk(
-            |bounds| other.walk(|theirs| theirs.meets(bounds), |_| true),
-            |leaf| {
-                visit(leaf);
-                false
-            },
-        );
+    pub fn near(&self, other: &Fitted<'_>, visit: impl FnMut(Range<usize>)) {
+        self.within(|bounds| other.walk(|theirs| theirs.meets(bounds), |_| true), visit);
+    }
+
+    /// Visits the triangles of each leaf all of whose nodes it `enters`, in order.
+    pub fn within(&self, enters: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(Range<usize>)) {
+        self.walk(enters, |leaf| {
+            visit(leaf);
+            false
+        });
     }
 
     /// Goes down through the nodes that it `enters`, until the triangles of a leaf give `true`.

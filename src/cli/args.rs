@@ -11,6 +11,7 @@ use super::decompose::Decompose;
 use super::diff::Diff;
 use super::elsewhere::{Blender, Runtime, View};
 use super::fix::Fix;
+use super::shard::Sharding;
 use super::solve::Solve;
 
 const EXAMPLES: &str = "\
@@ -35,6 +36,9 @@ Exit codes: 0 all well; 1 `check` found a fault, or `diff` a difference; 2 the i
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+    /// How many threads to work on. No output depends on it [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
 }
 
 #[derive(Subcommand)]
@@ -118,6 +122,8 @@ pub struct Sheet {
     /// Do not mark the tiles whose poses clash
     #[arg(long)]
     pub no_marks: bool,
+    #[command(flatten)]
+    pub sharding: Sharding,
     /// How bones are blended: linear, as engines do, or dual-quaternion
     #[arg(long, value_name = "SKINNING")]
     pub skinning: Option<String>,

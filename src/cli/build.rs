@@ -8,6 +8,7 @@ use clap::Args;
 use rigsmith::{Cast, Error, Input, SheetOptions};
 
 use super::args::Loading;
+use super::shard::Sharding;
 use super::{Reply, progress, tell, words, wrote, wrote_cast};
 
 #[derive(Args)]
@@ -21,8 +22,11 @@ pub struct Build {
     /// In a folder, write each input as a .vrm with its expressions. Each must be a VRM
     #[arg(long)]
     pub vrm: bool,
-    /// Draw NAME.sheet.png too, and do both again whenever a file that the rig reads is saved
+    /// Compress with EXT_meshopt_compression, which whatever reads the file must support
     #[arg(long)]
+    pub meshopt: bool,
+    /// Draw NAME.sheet.png too, and do both again whenever a file that the rig reads is saved
+    #[arg(long, conflicts_with = "shard")]
     pub watch: bool,
     /// With --watch: which sheet to draw [default: poses]
     #[arg(long, value_name = "NAME", requires = "watch")]
@@ -34,6 +38,8 @@ pub struct Build {
     #[arg(long, value_name = "PX", requires = "watch")]
     pub size: Option<u32>,
     #[command(flatten)]
+    pub sharding: Sharding,
+    #[command(flatten)]
     pub loading: Loading,
 }
 
@@ -42,8 +48,11 @@ pub(super) fn run(args: Build) -> Result<Reply, Error> {
     if args.vrm {
         inputs = inputs.into_iter().map(Input::vrm).collect();
     }
+    if args.meshopt {
+        inputs = inputs.into_iter().map(Input::meshopt).collect();
+    }
     if !args.watch {
-        return Ok(wrote_cast(progress::shown(&inputs, |cast| cast.build(args.output))?, &inputs));
+        return Ok(wrote_cast(progress::shown(&inputs, args.sharding, |cast| cast.build(args.output))?, &inputs));
     }
     let mut options = SheetOptions::default();
     (options.sheet, options.size, options.views) = (args.sheet, args.size, words(&args.view)?);

@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use rigsmith::{CheckOptions, Error, Report, ReportFormat, Verdict};
 
 use super::args::Loading;
+use super::shard::Sharding;
 use super::{FAULT, Reply, progress, tell, wrote_cast};
 
 #[derive(Args)]
@@ -40,6 +41,8 @@ pub struct Check {
     /// Exit with 1 on a warning or a stale waiver too
     #[arg(long)]
     pub strict: bool,
+    #[command(flatten)]
+    pub sharding: Sharding,
     #[command(flatten)]
     pub loading: Loading,
 }
@@ -79,7 +82,7 @@ pub(super) fn run(args: Check) -> Result<Reply, Error> {
     (options.take, options.config, options.strict) = (args.take, args.config, args.strict);
     (options.baseline, options.update_baseline) = (args.baseline, args.update_baseline);
     let inputs = args.loading.inputs(&args.inputs)?;
-    let cast = progress::shown(&inputs, |cast| cast.check(&options))?;
+    let cast = progress::shown(&inputs, args.sharding, |cast| cast.check(&options))?;
     let code = exit_code(&cast.outcome.value, args.strict);
     let verdict = options.output.is_none().then(|| cast.outcome.value.tell(options.format));
     let files = wrote_cast(cast, &inputs);

@@ -9,6 +9,7 @@ mod diff;
 mod elsewhere;
 mod fix;
 mod progress;
+mod shard;
 mod solve;
 
 use std::fmt::Display;
@@ -33,7 +34,12 @@ struct Reply {
 }
 
 pub fn run() -> ExitCode {
-    let Reply { text, code } = match execute(Arguments::parse().command) {
+    let Arguments { command, jobs } = Arguments::parse();
+    if let Some(Err(error)) = jobs.map(|jobs| rayon::ThreadPoolBuilder::new().num_threads(jobs.into()).build_global()) {
+        tell(format_args!("error: cannot start that many threads: {error}"));
+        return WRONG_CALL.into();
+    }
+    let Reply { text, code } = match execute(command) {
         Ok(reply) => reply,
         Err(error) => {
             tell(error);
@@ -78,7 +84,7 @@ fn execute(command: Command) -> Result<Reply, Error> {
             options.views = words(&args.picture.view)?;
             options.shading = words(&args.picture.shading)?.pop();
             let inputs = args.loading.inputs(&args.inputs)?;
-            wrote_cast(progress::shown(&inputs, |cast| cast.sheet(args.output, &options))?, &inputs)
+            wrote_cast(progress::shown(&inputs, args.sharding, |cast| cast.sheet(args.output, &options))?, &inputs)
         }
         Command::Check(args) => check::run(args)?,
         Command::Fix(args) => fix::run(args)?,

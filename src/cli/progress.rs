@@ -4,16 +4,21 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rigsmith::{Cast, Input, Progress};
+use rigsmith::{Cast, Error, Input, Progress};
 
+use super::shard::Sharding;
 use super::tell;
 
 /// Often enough for the clock to show that work goes on.
 const TICK: Duration = Duration::from_millis(250);
 
-/// Runs `work` on a cast of `inputs`. One input alone shows no progress.
-pub fn shown<T>(inputs: &[Input], work: impl FnOnce(Cast) -> T) -> T {
-    let cast = Cast::new(inputs);
+/// Runs `work` on a cast of `inputs`, or on a shard of it. One input alone shows no progress.
+pub fn shown<T>(inputs: &[Input], sharding: Sharding, work: impl FnOnce(Cast) -> Result<T, Error>) -> Result<T, Error> {
+    let cast = sharding.of(Cast::new(inputs))?;
+    let inputs = cast.inputs();
+    if inputs.is_empty() {
+        tell("note: there are more shards than inputs, and this one has none");
+    }
     if inputs.len() < 2 {
         return work(cast);
     }

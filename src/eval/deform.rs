@@ -1,21 +1,22 @@
-//! Morphs, then linear blend skinning, as glTF defines them.
+//! Morphs, then linear blend skinning, as glTF defines them. This is the plain path, for a rig that is still changing.
 
 use glam::{Affine3A, Vec3};
 
 use super::dual::Dual;
-use super::{Inputs, Skinning, State};
+use super::{Inputs, Palette, Skinning, State};
 use crate::rig::{Influences, Rig, Target};
 
 /// A posed model. Its buffers are reused from one pose to the next.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Posed {
     pub state: State,
     /// For each bone, bind space to posed space.
     pub matrices: Vec<Affine3A>,
     /// The same, if the skinning is by dual quaternions. Otherwise there are none.
-    duals: Vec<Dual>,
+    pub(super) duals: Vec<Dual>,
+    pub(super) palette: Palette,
     pub positions: Vec<Vec3>,
-    /// Empty after [`Posed::update_positions`].
+    /// They mean nothing after an update of the positions alone.
     pub normals: Vec<Vec3>,
 }
 

@@ -51,7 +51,7 @@ impl Inputs {
 
     /// Sets a control, or every control of a group.
     pub fn set(&mut self, logic: &Logic, name: &str, value: f32) -> Result<(), Diagnostic> {
-        for control in logic.controls_taking(name, value)? {
+        for &control in logic.controls_taking(name, value)?.iter() {
             self.controls[control] = value;
         }
         Ok(())

@@ -168,17 +168,28 @@ impl<'a> Evaluator<'a> {
 
     /// Puts the controls, the gaze and the bones back at rest.
     pub fn reset(&mut self) {
-        self.inputs = Inputs { skinning: self.inputs.skinning, ..Inputs::rest(&self.rig.logic) };
+        self.inputs.controls.fill(0.0);
+        self.inputs.gaze = None;
+        self.inputs.bones.clear();
     }
 
     /// Computes the pose that has been set.
     pub fn evaluate(&mut self) -> Frame<'_> {
-        self.posed.update(self.rig, &self.inputs);
+        self.posed.deform(self.rig, &self.rig.blocks, &self.inputs);
         if let Some(to_scene) = self.rig.logic.to_scene() {
             self.posed.positions.iter_mut().for_each(|at| *at = to_scene.transform_point3(*at));
             self.posed.normals.iter_mut().for_each(|normal| *normal = to_scene.transform_vector3(*normal).normalize());
         }
         Frame { posed: &self.posed }
+    }
+
+    /// As [`Frame::positions`] of [`Evaluator::evaluate`], without the work on the normals.
+    pub fn positions(&mut self) -> &[[f32; 3]] {
+        self.posed.deform_positions(self.rig, &self.rig.blocks, &self.inputs);
+        if let Some(to_scene) = self.rig.logic.to_scene() {
+            self.posed.positions.iter_mut().for_each(|at| *at = to_scene.transform_point3(*at));
+        }
+        bytemuck::cast_slice(&self.posed.positions)
     }
 
     pub(crate) fn inputs(&self) -> &Inputs {

@@ -8,6 +8,7 @@ mod evaluator;
 mod freeze;
 mod gaze;
 mod travel;
+mod tuned;
 
 pub(crate) use deform::{Posed, blend, morph, skin_matrices};
 pub(crate) use drive::{Inputs, REST, State};
@@ -15,3 +16,4 @@ pub use dual::Skinning;
 pub use evaluator::{BoneTransform, Evaluator, Frame};
 pub(crate) use gaze::heading_degrees;
 pub(crate) use travel::{bends, first_end, holders, pose_for};
+use tuned::Palette;

@@ -13,7 +13,7 @@ const WORD: usize = 4;
 #[derive(Clone)]
 pub(super) struct Span {
     buffer: usize,
-    bytes: Range<usize>,
+    pub bytes: Range<usize>,
 }
 
 impl Span {

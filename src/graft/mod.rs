@@ -100,6 +100,7 @@ pub(crate) fn in_place_of(
     let character = stripped(source, warnings)?;
     let Some(kept) = character.model.carried.kept.as_deref() else { return Ok(face) };
     let own = alone(&Rig {
+        blocks: Default::default(),
         logic: Logic { space: Some(face.model.carried.from_file), ..character.logic.clone() },
         ..character.clone()
     });

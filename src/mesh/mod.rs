@@ -1,5 +1,7 @@
 //! Geometry: the model as a file holds it, and the welded surface that we compute on.
 
+mod corners;
+mod field;
 mod kept;
 mod mapping;
 mod model;
@@ -11,6 +13,8 @@ mod surface;
 mod weld;
 mod written;
 
+pub(crate) use corners::corners;
+pub(crate) use field::Pull;
 pub(crate) use kept::*;
 pub(crate) use mapping::{Wrap, color_terms};
 pub(crate) use model::*;
@@ -18,6 +22,6 @@ pub(crate) use nearest::{Anchor, Nearest};
 pub(crate) use normals::smooth_normals;
 pub(crate) use section::{Planes, Segment};
 pub(crate) use sets::Sets;
-pub(crate) use surface::{Pull, Surface};
+pub(crate) use surface::Surface;
 pub(crate) use weld::Weld;
 pub(crate) use written::{Flaw, Written};

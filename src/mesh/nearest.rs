@@ -1,9 +1,12 @@
 //! Nearest points and rays on a set of triangles.
 
+use std::borrow::Cow;
+
 use glam::Vec3;
 use parry3d::query::{PointQueryWithLocation, Ray, RayCast};
 use parry3d::shape::TriMesh;
 
+#[derive(Clone)]
 pub(crate) struct Nearest(TriMesh);
 
 /// A place on a surface, as a blend of three of its points.
@@ -62,6 +65,16 @@ impl Nearest {
             (b - a).cross(c - a).try_normalize().is_some()
         };
         TriMesh::new(points.to_vec(), triangles.into_iter().filter(has_area).collect()).ok().map(Self)
+    }
+
+    /// The same triangles at other `points`. The tree is refitted and not built again, if they have moved at all.
+    pub fn at(&self, points: &[Vec3]) -> Cow<'_, Self> {
+        if self.0.flat_indices().iter().all(|&point| self.0.vertices()[point as usize] == points[point as usize]) {
+            return Cow::Borrowed(self);
+        }
+        let mut moved = self.clone();
+        moved.0.set_vertices(points);
+        Cow::Owned(moved)
     }
 
     /// The nearest place to `point`, and how far it is.

@@ -1,4 +1,4 @@
-//! A welded surface as a graph: distances and paths along it, and smooth fields over it.
+//! A welded surface as a graph: its edges, and distances and paths along them.
 //!
 //! Edge weights are the cotangent ones of Pinkall and Polthier, "Computing Discrete Minimal Surfaces and Their
 //! Conjugates", 1993.
@@ -8,14 +8,13 @@ use std::collections::BinaryHeap;
 
 use glam::Vec3;
 
-use crate::diag::Result;
-use crate::numeric::Cholesky;
+use super::field::Systems;
 
 /// Obtuse triangles give negative weights, which let a field overshoot; slivers give huge ones.
 const WEIGHT_RANGE: (f32, f32) = (1e-3, 1e3);
 
 /// A point that no triangle uses has no neighbours.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Surface {
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
@@ -23,15 +22,7 @@ pub(crate) struct Surface {
     pub areas: Vec<f32>,
     /// For each point, its neighbours in increasing order and the weights of the edges to them.
     links: Vec<Vec<(u32, f32)>>,
-}
-
-/// How strongly a field is drawn to its target at a point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Pull {
-    Free,
-    /// The field follows its target but for details smaller than this length.
-    Within(f32),
-    Pinned,
+    pub(super) systems: Systems,
 }
 
 impl Surface {
@@ -54,7 +45,7 @@ impl Surface {
             }
         }
         links.iter_mut().flatten().for_each(|link| link.1 = link.1.max(WEIGHT_RANGE.0).min(WEIGHT_RANGE.1));
-        Self { points, triangles, areas, links }
+        Self { points, triangles, areas, links, systems: Systems::default() }
     }
 
     /// Whether any triangle uses the point.
@@ -126,42 +117,12 @@ impl Surface {
         }
         (costs, before)
     }
-
-    /// The smoothest `N` fields that follow their targets as strongly as each point asks.
-    /// A point that is not on the surface keeps its target.
-    pub fn smooth<const N: usize>(&self, target: impl Fn(usize) -> (Pull, [f32; N])) -> Result<Vec<[f32; N]>> {
-        /// Keeps the system definite on a piece where nothing pulls.
-        const FAINT: f64 = 1e-10;
-
-        let targets: Vec<_> = (0..self.points.len()).map(target).collect();
-        let is_free = |point: usize| self.has(point) && targets[point].0 != Pull::Pinned;
-        let stiffness = |point: usize| match targets[point].0 {
-            _ if !is_free(point) => 1.0,
-            Pull::Within(length) => FAINT + f64::from(self.areas[point]) / f64::from(length).powi(2),
-            _ => FAINT,
-        };
-        let links = |point: usize| {
-            let links = if is_free(point) { &self.links[point][..] } else { &[] };
-            links.iter().map(|&(other, weight)| (other as usize, f64::from(weight)))
-        };
-        let entries = (0..self.points.len()).flat_map(|row| {
-            let diagonal = stiffness(row) + links(row).map(|link| link.1).sum::<f64>();
-            let below = links(row).filter(move |&(column, _)| column < row && is_free(column));
-            below.map(move |(column, weight)| (row, column, -weight)).chain([(row, row, diagonal)])
-        });
-        Ok(Cholesky::new(self.points.len(), entries)?.solve(|row| {
-            let pinned = || links(row).filter(|link| !is_free(link.0));
-            std::array::from_fn(|i| {
-                let value = |point: usize| f64::from(targets[point].1[i]);
-                stiffness(row) * value(row) + pinned().map(|(other, weight)| weight * value(other)).sum::<f64>()
-            })
-        }))
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::mesh::Pull;
 
     /// A unit grid of 5 by 5 points.
     fn grid() -> Surface {
@@ -176,6 +137,20 @@ mod tests {
         let field = grid().smooth(|point| (pull(point), [if point % 5 == 4 { 1.0 } else { 0.0 }])).unwrap();
         for (point, [value]) in field.into_iter().enumerate() {
             approx::assert_abs_diff_eq!(value, (point % 5) as f32 / 4.0, epsilon = 1e-3);
+        }
+    }
+
+    #[test]
+    fn a_system_that_is_used_again_gives_what_a_fresh_one_does() {
+        let field = |surface: &Surface, pins: usize, length: f32, scale: f32| {
+            let pull = |point: usize| if point.is_multiple_of(pins) { Pull::Pinned } else { Pull::Within(length) };
+            surface.smooth(|point| (pull(point), [scale * (point * point % 7) as f32])).unwrap()
+        };
+        let (used, mut last) = (grid(), Vec::new());
+        for (pins, length, scale) in [(2, 1.0, 1.0), (2, 1.0, 2.0), (2, 3.0, 2.0), (9, 3.0, 2.0), (11, 3.0, 2.0), (2, 1.0, 1.0)] {
+            let now = field(&used, pins, length, scale);
+            assert!(now == field(&grid(), pins, length, scale) && now != last);
+            last = now;
         }
     }
 

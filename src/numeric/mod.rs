@@ -1,4 +1,4 @@
-//! Sparse and dense linear solves, and the easing functions that everything shares.
+//! Sparse and dense linear solves, vector instructions, and the easing functions that everything shares.
 
 mod bounded;
 mod cholesky;
@@ -7,10 +7,11 @@ mod ease;
 mod greedy;
 mod once;
 mod rigid;
+pub(crate) mod simd;
 mod warp;
 
 pub(crate) use bounded::Quadratic;
-pub(crate) use cholesky::Cholesky;
+pub(crate) use cholesky::{Cholesky, Pattern};
 pub(crate) use dense::{fit_sphere, invert, principal_axes};
 pub(crate) use ease::{bump, fall, smoothstep};
 pub(crate) use greedy::cover_needs;

@@ -8,7 +8,7 @@ use super::spool::Spool;
 use super::{Cast, CastOutcome, Input, Outcome, cast::Takes};
 use crate::diag::{Diagnostic, Result};
 use crate::rig::Rig;
-use crate::{graft, vrm};
+use crate::{export, graft, vrm};
 
 /// Compiles each input to a GLB.
 ///
@@ -38,12 +38,12 @@ impl Cast<'_> {
     /// If `out` is wrong, or two inputs would go to one place. Nothing is written then.
     pub fn build(&self, out: impl AsRef<Path>) -> Result<CastOutcome> {
         let out = out.as_ref();
-        let (inputs, places) = places(self.inputs, out)?;
+        let (inputs, places) = self.places(out)?;
         let failure = |place: &Path, error: std::io::Error| output::cannot_write(place, &error.to_string());
         let spool = Spool::near(out).map_err(|error| failure(out, error))?;
         let takes = self.with_inputs(&inputs).each(|index, rig, warnings| {
             let place = &places[index];
-            Ok(spool.put(&glb(&rig, place, warnings)?).map_err(|error| failure(place, error))?)
+            Ok(spool.put(&built(&inputs[index], &rig, place, warnings)?).map_err(|error| failure(place, error))?)
         })?;
         self.errors(&takes)?;
 
@@ -61,6 +61,15 @@ impl Cast<'_> {
         let written = written.collect();
         self.finish(&Takes { results, warnings: staged.warnings, read: staged.read }, (), written)
     }
+
+    /// Each input as it is to be built, and where it goes. No other shard's goes there.
+    pub(super) fn places(&self, out: &Path) -> Result<(Vec<Input>, Vec<PathBuf>)> {
+        let places = files(self.whole, out)?[self.first..][..self.inputs.len()].to_vec();
+        let built = |(input, place): (&Input, &PathBuf)| {
+            if has_extension(place, "vrm") { input.clone().vrm() } else { input.clone() }
+        };
+        Ok((self.inputs.iter().zip(&places).map(built).collect(), places))
+    }
 }
 
 /// The GLB of `rig`, which is to go to `place`.
@@ -70,13 +79,10 @@ pub(super) fn glb(rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Re
     graft::glb(rig, warnings)
 }
 
-/// Each input as it is to be built, and where it goes.
-pub(super) fn places(inputs: &[Input], out: &Path) -> Result<(Vec<Input>, Vec<PathBuf>)> {
-    let places = files(inputs, out)?;
-    let built = |(input, place): (&Input, &PathBuf)| {
-        if has_extension(place, "vrm") { input.clone().vrm() } else { input.clone() }
-    };
-    Ok((inputs.iter().zip(&places).map(built).collect(), places))
+/// The same, compressed if its `input` asks.
+pub(super) fn built(input: &Input, rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+    let glb = glb(rig, place, warnings)?;
+    if input.is_compressed { export::compressed(&glb) } else { Ok(glb) }
 }
 
 fn files(inputs: &[Input], out: &Path) -> Result<Vec<PathBuf>> {

@@ -27,7 +27,10 @@ use crate::rig::Rig;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Cast<'a> {
+    /// Those to work on: all of the `whole`, or a shard of it from the `first`.
     pub(super) inputs: &'a [Input],
+    pub(super) whole: &'a [Input],
+    pub(super) first: usize,
     progress: Option<&'a (dyn Fn(Progress) + Sync)>,
     /// Whether the failure of any input is that of the whole call.
     pub(super) is_all_or_nothing: bool,
@@ -70,13 +73,33 @@ pub(super) struct Takes<T> {
 impl<'a> Cast<'a> {
     /// A cast of `inputs`. If there is only one, its failure is that of the call.
     pub fn new(inputs: &'a [Input]) -> Self {
-        Self { inputs, progress: None, is_all_or_nothing: inputs.len() == 1 }
+        Self { inputs, whole: inputs, first: 0, progress: None, is_all_or_nothing: inputs.len() == 1 }
     }
 
     /// Calls `progress` once for each input, in their order, from one worker thread at a time.
     #[must_use]
     pub fn on_progress(self, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
         Self { progress: Some(progress), ..self }
+    }
+
+    /// Cuts the inputs into `count` runs, as even as can be, and keeps the one at `index`, from 1. It may be empty.
+    ///
+    /// Each file is the one that the whole cast would give. A waiver that other inputs share is never called stale.
+    ///
+    /// # Errors
+    /// If `index` is not from 1 to `count`.
+    pub fn shard(self, index: usize, count: usize) -> Result<Self> {
+        if !(1..=count).contains(&index) {
+            let error = Diagnostic::error(format!("there is no shard {index} of {count}"));
+            return Err(error.help("shards are numbered from 1 to their count").into());
+        }
+        let [first, end] = [index - 1, index].map(|runs| (self.inputs.len() as u128 * runs as u128 / count as u128) as usize);
+        Ok(Self { inputs: &self.inputs[first..end], first: self.first + first, ..self })
+    }
+
+    /// The inputs that it works on.
+    pub fn inputs(&self) -> &'a [Input] {
+        self.inputs
     }
 
     pub(super) fn all_or_nothing(inputs: &'a [Input]) -> Self {
@@ -88,7 +111,7 @@ impl<'a> Cast<'a> {
     where
         'a: 'b,
     {
-        Cast { inputs, progress: self.progress, is_all_or_nothing: self.is_all_or_nothing }
+        Cast { inputs, ..*self }
     }
 
     /// Loads each input, and hands its index, its rig and its warnings to `work`.
@@ -105,7 +128,7 @@ impl<'a> Cast<'a> {
         work: impl Fn(usize, Rig, Places, &mut Vec<Diagnostic>) -> Result<T> + Sync,
     ) -> Result<Takes<T>> {
         let total = self.inputs.len();
-        if total == 0 {
+        if self.whole.is_empty() {
             return Err(Error::new("there is no input"));
         }
         let next = AtomicUsize::new(0);
@@ -130,6 +153,9 @@ impl<'a> Cast<'a> {
         });
 
         let mut takes = Takes { results: Vec::new(), warnings: Vec::new(), read: Vec::new() };
+        // Nor may an output replace what another shard is to read.
+        let others = self.whole[..self.first].iter().chain(&self.whole[self.first + total..]);
+        takes.read.extend(others.flat_map(|input| input.named_files().chain([input.path().to_owned()])));
         let (_, ended) = ended.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (result, warnings, read) in ended.into_iter().flatten() {
             takes.results.push(result);
@@ -157,23 +183,23 @@ impl<'a> Cast<'a> {
         (result, warnings, read)
     }
 
-    /// The diagnostics of all the inputs, from a list for each.
-    fn attribute<'d>(&self, lists: impl Iterator<Item = &'d [Diagnostic]>) -> Vec<Diagnostic> {
-        match self.inputs {
-            [_] => lists.flatten().cloned().collect(),
-            inputs => Diagnostic::attribute(inputs.iter().map(Input::path).zip(lists)),
+    /// The diagnostics of some inputs, from a list for each.
+    pub(super) fn attribute<'d>(&self, lists: impl Iterator<Item = (&'d Input, &'d [Diagnostic])>) -> Vec<Diagnostic> {
+        match self.whole {
+            [_] => lists.flat_map(|(_, list)| list).cloned().collect(),
+            _ => Diagnostic::attribute(lists.map(|(input, list)| (input.path(), list))),
         }
     }
 
     /// The errors so far, or those as the call's own if it is all or nothing.
     pub(super) fn errors<T>(&self, takes: &Takes<T>) -> Result<Vec<Diagnostic>> {
         let lists = takes.results.iter().map(|result| result.as_ref().err().map_or(&[][..], Error::diagnostics));
-        let errors = self.attribute(lists);
+        let errors = self.attribute(self.inputs.iter().zip(lists));
         if self.is_all_or_nothing { Error::in_order(errors).map(|()| Vec::new()) } else { Ok(errors) }
     }
 
     pub(super) fn finish<T, V>(&self, takes: &Takes<T>, value: V, written: Vec<PathBuf>) -> Result<CastOutcome<V>> {
-        let warnings = self.attribute(takes.warnings.iter().map(Vec::as_slice));
+        let warnings = self.attribute(self.inputs.iter().zip(takes.warnings.iter().map(Vec::as_slice)));
         Ok(CastOutcome { errors: self.errors(takes)?, outcome: Outcome { value, written, warnings } })
     }
 }

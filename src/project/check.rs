@@ -124,7 +124,7 @@ impl Cast<'_> {
             .extend(take.iter().flat_map(|take| &take.files).chain(config.iter().flat_map(Config::files)).cloned());
         self.errors(&takes)?;
 
-        let is_whole = takes.results.iter().all(Result::is_ok);
+        let is_whole = self.inputs.len() == self.whole.len() && takes.results.iter().all(Result::is_ok);
         let mut reviewed: Vec<&mut Reviewed> = takes.results.iter_mut().flatten().collect();
         stale::mark(&mut reviewed, is_whole);
         let mut files = Vec::from_iter(baseline.and_then(|baseline| baseline.updated(&reviewed)));

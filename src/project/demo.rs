@@ -45,7 +45,7 @@ pub fn demo(folder: impl AsRef<Path>) -> Result<Outcome<Verdict>> {
 
     let mut job = Job::load(&inputs)?;
     let mut files = Vec::new();
-    for (rig, place) in job.rigs.iter().zip(build::places(&inputs, &out)?.1) {
+    for (rig, place) in job.rigs.iter().zip(super::Cast::new(&inputs).places(&out)?.1) {
         let glb = build::glb(rig, &place, &mut job.warnings)?;
         files.push((place, glb));
     }

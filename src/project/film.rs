@@ -55,7 +55,7 @@ impl Cast<'_> {
             _ if names.is_empty() => return self.finish(&takes, (), Vec::new()),
             "png" => {
                 let too_large = |_| Err(Error::new("the film strip is too large: ask for fewer frames"));
-                output::png(&choice.page(&names, strips.into_iter().flatten().collect(), too_large)?)?
+                choice.page(&names, strips.into_iter().flatten().collect(), too_large)?
             }
             _ => {
                 let encoded = if kind == "gif" { gif(side_by_side(reels)) } else { apng(&side_by_side(reels)) };

@@ -31,13 +31,14 @@ pub struct Input {
     pub(super) morph_normals: Option<bool>,
     /// Whether it is to gain a VRM's expressions.
     pub(super) is_for_vrm: bool,
+    pub(super) is_compressed: bool,
 }
 
 impl Input {
     /// The file at `path`, as it is.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         let (presets, mesh, profile, donor, collisions, budget, morph_normals) = Default::default();
-        let (decomposes, is_for_vrm) = (false, false);
+        let [decomposes, is_for_vrm, is_compressed] = [false; 3];
         Self {
             path: path.into(),
             presets,
@@ -49,6 +50,7 @@ impl Input {
             decomposes,
             morph_normals,
             is_for_vrm,
+            is_compressed,
         }
     }
 
@@ -120,9 +122,16 @@ impl Input {
         Self { is_for_vrm: true, profile: self.profile.or(flat), ..self }
     }
 
+    /// Has [`build`](fn@crate::build) compress its GLB with `EXT_meshopt_compression`, which a reader must then support.
+    /// Sparse morph deltas are rounded, to within a 4,096th of their target's longest on each axis.
+    #[must_use]
+    pub fn meshopt(self) -> Self {
+        Self { is_compressed: true, ..self }
+    }
+
     /// Whether it is the file as it is.
     pub(super) fn is_plain(&self) -> bool {
-        self.arguments(|_| String::new()).len() == 1
+        self.arguments(|_| String::new()).len() == 1 && !self.is_for_vrm
     }
 
     /// The file that this names.

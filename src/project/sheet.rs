@@ -113,7 +113,7 @@ impl Cast<'_> {
         }
         let names: Vec<&str> = shown.iter().map(|&index| labels[index].as_str()).collect();
         let page = choice.page(&names, strips, |row| Ok(self.inputs[shown[row]].read()?.rig))?;
-        output::write(&[(out.to_owned(), output::png(&page)?)], &takes.read)?;
+        output::write(&[(out.to_owned(), page)], &takes.read)?;
         self.finish(&takes, (), vec![out.to_owned()])
     }
 }
@@ -170,12 +170,12 @@ impl SheetOptions {
 pub(super) fn draw(inputs: &[Input], rigs: &[Rig], options: &SheetOptions) -> Result<Vec<u8>> {
     let labels = labels(inputs);
     let named: Vec<(&str, &Rig)> = labels.iter().map(String::as_str).zip(rigs).collect();
-    output::png(&render::sheet(&named, &options.for_renderer())?)
+    render::sheet(&named, &options.for_renderer())
 }
 
 /// The PNG of the sheet that [`sheet`](fn@sheet) draws of one input, whose rig this is.
 pub(super) fn draw_marked(input: &Input, rig: &Rig, options: &SheetOptions) -> Result<Vec<u8>> {
     let choice = Choice::new(&[&Menu::of(rig)], &options.for_renderer())?;
     let strip = marked(choice.strip(rig, 1)?, rig, options);
-    output::png(&choice.page(&[&input.stem()], vec![strip], |_| Ok(rig.clone()))?)
+    choice.page(&[&input.stem()], vec![strip], |_| Ok(rig.clone()))
 }

@@ -33,7 +33,7 @@ impl Cast<'_> {
         mut round: impl FnMut(CastOutcome) -> ControlFlow<()>,
     ) -> Result<()> {
         render::check_tile_size(options.size.unwrap_or(sheet::TILE_PIXELS))?;
-        let (inputs, places) = build::places(self.inputs, out.as_ref())?;
+        let (inputs, places) = self.places(out.as_ref())?;
         let named = |input: &Input| input.named_files().chain([input.path().to_owned()]).collect::<Vec<_>>();
         let mut watched: Vec<HashMap<PathBuf, Stamp>> = inputs.iter().map(|input| stamps(named(input))).collect();
         let mut due: Vec<usize> = (0..inputs.len()).collect();
@@ -47,10 +47,7 @@ impl Cast<'_> {
                 // One that was saved while it was first being read is due again.
                 let new = stamps(read).into_iter().map(|(path, own)| (path, own.filter(|own| own.0 < started)));
                 new.for_each(|(path, stamp)| _ = watched[index].entry(path).or_insert(stamp));
-                let own = |list: &[Diagnostic]| match inputs.len() {
-                    1 => list.to_vec(),
-                    _ => Diagnostic::attribute([(inputs[index].path(), list)].into_iter()),
-                };
+                let own = |list: &[Diagnostic]| self.attribute([(&inputs[index], list)].into_iter());
                 match result {
                     Ok(made) => {
                         all.outcome.warnings.extend(own(&made.warnings));
@@ -71,7 +68,7 @@ impl Cast<'_> {
 fn make(input: &Input, place: &Path, options: &SheetOptions, others: &[PathBuf]) -> (Vec<PathBuf>, Result<Outcome>) {
     let inputs = std::slice::from_ref(input);
     let takes = Cast::new(inputs).each(|_, rig, warnings| {
-        let (glb, picture) = (build::glb(&rig, place, warnings)?, sheet::draw_marked(input, &rig, options)?);
+        let (glb, picture) = (build::built(input, &rig, place, warnings)?, sheet::draw_marked(input, &rig, options)?);
         Ok([(place.to_owned(), glb), (place.with_extension("sheet.png"), picture)])
     });
     let mut takes = match takes {

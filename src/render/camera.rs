@@ -50,7 +50,8 @@ impl Film {
 
     /// A point's place in pixels from the top left, and as Z its *nearness*: 1 at the target, 0 infinitely far away,
     /// and linear across a triangle in the picture.
-    pub fn project(self, point: Vec3) -> Vec3A {
+    #[inline]
+    pub fn project(self, point: Vec3A) -> Vec3A {
         let nearness = EYE.z / (EYE.z - point.z);
         (self.size() / 2.0 + Vec2::new(point.x, -point.y) * (nearness * self.width as f32)).extend(nearness).into()
     }

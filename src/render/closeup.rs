@@ -149,7 +149,7 @@ impl<'a> CloseUps<'a> {
         let mut image = tile::draw(Subject { look, posed, heat: overlay.heat }, &camera, FILM);
         let pixel = |point: Vec3| {
             let staged = camera.staging().transform_point3(point);
-            FILM.project(staged.with_z(staged.z.min(NEAR_Z))).truncate()
+            FILM.project(staged.with_z(staged.z.min(NEAR_Z)).into()).truncate()
         };
         if let Some(joint) = overlay.joint {
             let (rig, mut lines) = (self.look.rig, Vec::new());

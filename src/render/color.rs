@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3A};
 
 /// Enough that neighbouring entries differ by less than a tenth of an 8-bit step.
 const ENCODE_STEPS: usize = 4096;
@@ -32,16 +32,34 @@ pub(super) fn from_srgb(srgb: [u8; 3]) -> Vec3 {
 }
 
 pub(super) fn to_srgb(color: Vec3) -> [u8; 3] {
-    // Indexed by the square root, which spends the entries where the curve is steep.
-    static ENCODED: LazyLock<[u8; ENCODE_STEPS + 1]> = LazyLock::new(|| {
-        std::array::from_fn(|step| {
-            let value = (step as f32 / ENCODE_STEPS as f32).powi(2);
-            let srgb = if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };
-            (srgb * 255.0).round() as u8
-        })
-    });
-    let encoded = &*ENCODED;
-    color.to_array().map(|value| encoded[((value.sqrt() * ENCODE_STEPS as f32 + 0.5) as usize).min(ENCODE_STEPS)])
+    Encoder::get().encode(color.into())
+}
+
+/// Indexed by the square root, which spends the entries where the curve is steep.
+pub(super) struct Encoder([u8; ENCODE_STEPS + 1]);
+
+impl Encoder {
+    pub fn get() -> &'static Self {
+        static ENCODER: LazyLock<Encoder> = LazyLock::new(|| {
+            Encoder(std::array::from_fn(|step| {
+                let value = (step as f32 / ENCODE_STEPS as f32).powi(2);
+                let srgb = if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };
+                (srgb * 255.0).round() as u8
+            }))
+        });
+        &ENCODER
+    }
+
+    #[inline]
+    pub fn encode(&self, color: Vec3A) -> [u8; 3] {
+        /// Floats of this size are whole numbers, and their low bits count up from it.
+        const WHOLE: f32 = (1 << 23) as f32;
+
+        let color = Vec3A::select(color.cmpgt(Vec3A::ZERO), color, Vec3A::ZERO).min(Vec3A::ONE);
+        let steps: [u32; 4] = bytemuck::cast(color.sqrt() * ENCODE_STEPS as f32 + WHOLE);
+        let byte = |step: u32| self.0[(step - WHOLE.to_bits()) as usize];
+        [byte(steps[0]), byte(steps[1]), byte(steps[2])]
+    }
 }
 
 pub(super) fn luminance(color: Vec3) -> f32 {

@@ -4,7 +4,7 @@ use image::RgbImage;
 
 use super::camera::Film;
 use super::look::Look;
-use super::page::{Cell, Page, Pictures, Row, Style, Table};
+use super::page::{Cell, Layout, Pictures, Row, Style, Table};
 use super::scene::Subject;
 use super::{framing, or_front, tile};
 use crate::diag::Result;
@@ -37,7 +37,7 @@ pub(crate) fn comparison(
     let headings = contrasts.iter().map(|contrast| contrast.label.clone()).collect();
     let rows = ["old", "new", "moved"].into_iter().enumerate().map(row).collect();
     let table = Table { title, subtitle: String::new(), headings, rows };
-    let (mut page, slots) = Page::new(&table, Style::new(films.clone(), true))?;
+    let (mut page, slots) = Layout::new(&table, Style::new(films.clone(), true))?.page(0..table.rows.len());
 
     // One camera for both shows a change of size or place, but a rig on a character has a space of its own.
     let is_one_space = rigs[0].logic.to_scene() == rigs[1].logic.to_scene();

@@ -6,12 +6,13 @@ use std::ops::{Add, Mul};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::clusters::clustered;
 use super::normals::Bending;
 use super::texture::Texture;
 use super::{iris, tint};
 use crate::eval::{Inputs, Posed};
 use crate::mesh::{Alpha, Material, Model, Piece, Wrap};
-use crate::rig::{Eye, Rig, Role, Shading};
+use crate::rig::{Blocks, Eye, Rig, Role, Shading};
 
 /// glTF's default material is fully rough, which shows less form than a slight sheen does.
 const PLAIN_ROUGHNESS: f32 = 0.55;
@@ -24,6 +25,8 @@ const TEETH_FLATNESS: f32 = 0.35;
 const EYE_FLATNESS: f32 = 0.12;
 /// An unlit or toon texture has its light painted in. What is left of ours shows the form that a shape changes.
 const UNLIT_FLATNESS: f32 = 0.55;
+/// What is left of the light on the back of a face.
+const BACK_FACE_TONE: f32 = 0.45;
 /// How much one card of hair or lashes hides, where the texture that cuts it out is missing. A card over an eye then
 /// leaves the eye to be seen, and the several layers of a head of hair still cover the scalp.
 const VEIL_ALPHA: f32 = 0.45;
@@ -34,13 +37,18 @@ pub(super) struct Look<'a> {
     pub colors: Vec<Vec4>,
     /// For each vertex, its place on its colour texture.
     pub uvs: Vec<Vec2>,
+    /// For each vertex, that of the triangles whose first corner it is.
+    pub substances: Vec<Substance>,
     /// For each triangle.
     pub piece_of: Vec<u32>,
     /// The triangles that hide what is behind them wherever they are present, and those that are blended over it.
+    /// These and the casters are in clusters.
     pub solid: Vec<u32>,
     pub blended: Vec<u32>,
     /// The triangles that cast shadows.
     pub casters: Vec<[u32; 3]>,
+    /// Whether the alpha varies anywhere.
+    pub has_holes: bool,
     /// Whether we paint an iris on the left and on the right eye.
     pub drawn_iris: [bool; 2],
     pub iris_color: Vec3,
@@ -52,6 +60,7 @@ pub(super) struct Look<'a> {
     finishes: Vec<Finish>,
     textures: Vec<Option<Texture>>,
     bending: Option<Bending>,
+    blocks: Blocks,
 }
 
 /// What is the same all over a piece.
@@ -61,17 +70,29 @@ pub(super) struct Finish {
     pub alpha_varies: bool,
     pub texture: Option<usize>,
     /// Whether it is meant to be seen from both sides, as hair is, so that a back face is no fault.
-    pub is_card: bool,
+    is_card: bool,
     wrap: [Wrap; 2],
     roughness: f32,
     is_unlit: bool,
 }
 
-/// How a surface takes light. The fields are those of [`super::light::Surface`].
+/// How a surface takes light. The first three fields are those of [`super::light::Surface`].
 pub(super) struct Substance {
     pub roughness: f32,
     pub flesh: f32,
     pub flat: f32,
+    /// What is left of the light on its back.
+    pub back_tone: f32,
+    pub treatment: Treatment,
+}
+
+/// How much of a surface's colour can be worked out in vectors.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Treatment {
+    Plain,
+    Textured,
+    /// An eye, or a blended surface.
+    Apart,
 }
 
 /// A point on a triangle.
@@ -85,6 +106,7 @@ pub(super) struct Spot {
 
 impl Spot {
     /// Interpolates what `at` gives for each vertex.
+    #[inline]
     pub fn mix<T: Add<Output = T> + Mul<f32, Output = T>>(&self, at: impl Fn(usize) -> T) -> T {
         let [a, b, c] = self.corners;
         at(a) * self.weights.x + at(b) * self.weights.y + at(c) * self.weights.z
@@ -129,6 +151,7 @@ impl<'a> Look<'a> {
             colors: own_colors(model),
             uvs: model.color_uvs(),
             piece_of: (0..).zip(&model.pieces).flat_map(|(index, p)| p.triangles.clone().map(move |_| index)).collect(),
+            substances: Vec::new(),
             solid: Vec::new(),
             blended: Vec::new(),
             casters: Vec::new(),
@@ -138,7 +161,9 @@ impl<'a> Look<'a> {
             is_tinted: shading == Shading::Clay || tint::is_colorless(model, &roles),
             roles,
             textures: textures.collect(),
+            has_holes: finishes.iter().any(|finish| finish.alpha_varies),
             finishes,
+            blocks: Blocks::default(),
             bending: Bending::new(rig),
         };
         if look.is_tinted {
@@ -148,6 +173,8 @@ impl<'a> Look<'a> {
             look.colors[piece.vertices.clone()].fill(tint::hair(shading).extend(VEIL_ALPHA));
         }
         look.sort_triangles();
+        let finishes = model.pieces.iter().zip(&look.finishes).flat_map(|(p, own)| p.vertices.clone().map(move |_| own));
+        look.substances = finishes.enumerate().map(|(vertex, finish)| look.substance(vertex, finish)).collect();
         if let Some(face) = rig.face.as_ref().filter(|_| !look.is_tinted) {
             look.drawn_iris = [0, 1].map(|side| !iris::shows_own(&look, side, &face.eyes[side]));
         }
@@ -155,7 +182,7 @@ impl<'a> Look<'a> {
     }
 
     fn sort_triangles(&mut self) {
-        let model = &self.rig.model;
+        let (model, mut casts) = (&self.rig.model, vec![false; self.piece_of.len()]);
         for (piece, finish) in model.pieces.iter().zip(&self.finishes) {
             if self.shading == Shading::Clay && model.is_clear(piece) {
                 continue;
@@ -170,27 +197,33 @@ impl<'a> Look<'a> {
                 if opacity > 0.0 || finish.alpha_varies {
                     if finish.alpha == Alpha::Blend { &mut self.blended } else { &mut self.solid }.push(triangle);
                 }
-                if opacity > 0.5 {
-                    self.casters.push(vertices);
-                }
+                casts[triangle as usize] = opacity > 0.5;
             }
+        }
+        for triangles in [&mut self.solid, &mut self.blended] {
+            *triangles = clustered(&model.positions, &model.triangles, triangles);
+            let casting = triangles.iter().filter(|&&triangle| casts[triangle as usize]);
+            self.casters.extend(casting.map(|&triangle| model.triangles[triangle as usize]));
         }
     }
 
     /// The rig in a pose, with normals that follow it.
     pub fn pose(&self, inputs: &Inputs) -> Posed {
-        let mut posed = Posed::new(self.rig, inputs);
+        let mut posed = Posed::default();
+        posed.deform(self.rig, &self.blocks, inputs);
         if let Some(bending) = &self.bending {
             bending.apply(self.rig, &mut posed);
         }
         posed
     }
 
+    #[inline]
     pub fn finish(&self, triangle: u32) -> &Finish {
         &self.finishes[self.piece_of[triangle as usize] as usize]
     }
 
     /// Albedo and alpha. An image that cannot be decoded counts as white, which leaves the material's flat colour.
+    #[inline]
     pub fn color_at(&self, spot: &Spot) -> Vec4 {
         let color = spot.mix(|v| self.colors[v]).clamp(Vec4::ZERO, Vec4::ONE);
         let finish = self.finish(spot.triangle);
@@ -201,11 +234,11 @@ impl<'a> Look<'a> {
         color * if self.is_tinted { Vec4::ONE.with_w(texel.w) } else { texel }
     }
 
-    pub fn substance(&self, spot: &Spot) -> Substance {
-        let role = self.roles.get(spot.corners[0]).copied().unwrap_or(Role::Skin);
+    fn substance(&self, vertex: usize, finish: &Finish) -> Substance {
+        let role = self.roles.get(vertex).copied().unwrap_or(Role::Skin);
         let roughness = match self.shading {
             Shading::Clay => CLAY_ROUGHNESS,
-            _ if !self.is_tinted => self.finish(spot.triangle).roughness,
+            _ if !self.is_tinted => finish.roughness,
             _ if tint::is_oral(role) => WET_ROUGHNESS,
             _ => PLAIN_ROUGHNESS,
         };
@@ -216,11 +249,17 @@ impl<'a> Look<'a> {
             Role::EyeLeft | Role::EyeRight => (0.0, EYE_FLATNESS),
             Role::Follower | Role::Rigid => (0.0, 0.0),
         };
-        let is_unlit = !self.is_tinted && self.finish(spot.triangle).is_unlit;
-        Substance { roughness, flesh, flat: if is_unlit { UNLIT_FLATNESS } else { flat } }
+        let flat = if !self.is_tinted && finish.is_unlit { UNLIT_FLATNESS } else { flat };
+        let treatment = match finish.texture {
+            _ if finish.alpha == Alpha::Blend || Role::EYES.contains(&role) => Treatment::Apart,
+            Some(_) => Treatment::Textured,
+            None => Treatment::Plain,
+        };
+        Substance { roughness, flesh, flat, back_tone: if finish.is_card { 1.0 } else { BACK_FACE_TONE }, treatment }
     }
 
     /// The eye that a spot is on, if any: 0 for the left and 1 for the right.
+    #[inline]
     pub fn eye_at(&self, spot: &Spot) -> Option<(usize, &Eye)> {
         let role = self.roles.get(spot.corners[0])?;
         let side = Role::EYES.iter().position(|eye| eye == role)?;

@@ -1,19 +1,23 @@
 //! Pictures of a rig, drawn on the CPU.
 //!
 //! A sheet's name becomes tiles (`plan`), which are arranged (`table`) and given places on a `page`. Each tile is
-//! then posed, put before a camera (`framing`, `scene`), lit (`light`, `shadow`) and drawn (`tile`, `raster`) in the
+//! then posed, put before a camera (`framing`, `scene`), lit (`light`, `shadow`) and drawn (`tile`, `layers`) in the
 //! colours of its `look`. No sum depends on how work is shared out, so any number of threads gives the same bytes.
 
 mod camera;
 mod chart;
 mod closeup;
+mod clusters;
 mod color;
 mod comparison;
 mod cut;
 #[cfg(test)]
 mod fixtures;
+mod fragments;
 mod framing;
+mod held;
 mod iris;
+mod layers;
 mod light;
 mod look;
 mod normals;
@@ -27,6 +31,7 @@ mod scene;
 mod shadow;
 mod sheet;
 mod skeleton;
+mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -76,8 +81,8 @@ pub(crate) fn sheet_names(rig: &Rig) -> Vec<String> {
     Menu::of(rig).names().collect()
 }
 
-/// A labelled grid of one rig, or of several with a row each.
-pub(crate) fn sheet(rigs: &[(&str, &Rig)], options: &Options) -> Result<RgbImage> {
+/// The PNG of a labelled grid of one rig, or of several with a row each.
+pub(crate) fn sheet(rigs: &[(&str, &Rig)], options: &Options) -> Result<Vec<u8>> {
     let menus: Vec<Menu> = rigs.iter().map(|(_, rig)| Menu::of(rig)).collect();
     let choice = Choice::new(&menus.iter().collect::<Vec<_>>(), options)?;
     let strips = rigs.iter().map(|(_, rig)| choice.strip(rig, rigs.len())).collect::<Result<_>>()?;

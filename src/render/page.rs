@@ -1,7 +1,9 @@
 //! Lays a sheet out: a title, headings, and cells that each hold one tile in every view, one above another.
 
+use std::ops::Range;
+
 use glam::{UVec2, Vec2};
-use image::{Rgb, RgbImage};
+use image::{Pixel, Rgb, RgbImage};
 
 use super::camera::Film;
 use super::color::{heat, to_srgb};
@@ -58,6 +60,7 @@ pub(crate) struct Badge {
 }
 
 /// The measures of a page, in pixels.
+#[derive(Clone)]
 pub(super) struct Style {
     films: Vec<Film>,
     width: u32,
@@ -113,6 +116,19 @@ pub(super) fn check_size(width: u64, height: u64) -> Result<UVec2> {
     Ok(UVec2::new(width as u32, height as u32))
 }
 
+/// Where the cells of a table go.
+pub(super) struct Layout<'a> {
+    table: &'a Table,
+    style: Style,
+    pub size: UVec2,
+    margin: u32,
+    /// The corner of the first cell, and the way to the next column and row.
+    first: UVec2,
+    step: UVec2,
+    row_headings: Vec<Option<Line>>,
+}
+
+/// Some whole rows of a page.
 pub(super) struct Page {
     pub image: RgbImage,
     style: Style,
@@ -125,9 +141,8 @@ pub(super) struct Slot {
     corner: UVec2,
 }
 
-impl Page {
-    /// A page with all its lettering, and the slots that are still to be filled.
-    pub fn new(table: &Table, style: Style) -> Result<(Self, Vec<Slot>)> {
+impl<'a> Layout<'a> {
+    pub fn new(table: &'a Table, style: Style) -> Result<Self> {
         let Style { width, gap, line, type_size, .. } = style;
         let margin = 2 * gap + line / 4;
         let row_headings: Vec<Option<Line>> = (table.rows.iter())
@@ -147,14 +162,30 @@ impl Page {
         let extent =
             |first: u32, step: u32, count: usize| u64::from(first + margin - gap) + u64::from(step) * count as u64;
         let size = check_size(extent(first.x, step.x, columns), extent(first.y, step.y, table.rows.len()))?;
+        Ok(Self { table, style, size, margin, first, step, row_headings })
+    }
 
-        let mut page = Self { image: RgbImage::from_pixel(size.x, size.y, Rgb(PAPER)), style };
-        page.title(table, Vec2::new(margin as f32, (margin + line / 2) as f32), (size.x - 2 * margin) as f32);
-        for (column, heading) in (0..).zip(&table.headings) {
-            page.centred(heading, UVec2::new(first.x + column * step.x, first.y - line), INK);
+    /// Some `rows` of the table with all their lettering, and the slots that are still to be filled. The first row
+    /// comes with the title, and the last with the margin.
+    pub fn page(&self, rows: Range<usize>) -> (Page, Vec<Slot>) {
+        let &Self { table, size, margin, step, .. } = self;
+        let Style { width, gap, line, .. } = self.style;
+        let above = |row: usize| self.first.y + row as u32 * step.y;
+        let top = if rows.start == 0 { 0 } else { above(rows.start) };
+        let bottom = if rows.end == table.rows.len() { size.y } else { above(rows.end) };
+        let first = self.first.with_y(above(rows.start) - top);
+
+        let paper = PAPER.repeat((size.x * (bottom - top)) as usize);
+        let image = RgbImage::from_raw(size.x, bottom - top, paper).unwrap_or_default();
+        let mut page = Page { image, style: self.style.clone() };
+        if rows.start == 0 {
+            page.title(table, Vec2::new(margin as f32, (margin + line / 2) as f32), (size.x - 2 * margin) as f32);
+            for (column, heading) in (0..).zip(&table.headings) {
+                page.centred(heading, UVec2::new(first.x + column * step.x, first.y - line), INK);
+            }
         }
         let (mut slots, pictures_height) = (Vec::new(), page.style.pictures_height());
-        for ((index, row), heading) in (0..).zip(&table.rows).zip(&row_headings) {
+        for ((index, row), heading) in (0..).zip(&table.rows[rows.clone()]).zip(&self.row_headings[rows]) {
             if let Some(heading) = heading {
                 let middle = first.y + index * step.y + pictures_height / 2;
                 heading.draw(
@@ -175,9 +206,11 @@ impl Page {
                 }
             }
         }
-        Ok((page, slots))
+        (page, slots)
     }
+}
 
+impl Page {
     pub fn fill(&mut self, slot: &Slot, pictures: &Pictures) {
         let mut corner = slot.corner;
         for view in &pictures.views {
@@ -245,13 +278,16 @@ impl Page {
     /// A rectangle with round corners.
     fn panel(&mut self, corner: UVec2, size: UVec2, radius: f32, srgb_at: impl Fn(u32, u32) -> [u8; 3]) {
         let half = size.as_vec2() / 2.0;
-        for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
-            let beyond = (UVec2::new(x, y).as_vec2() + 0.5 - half).abs() - (half - radius);
-            let pixel = self.image.get_pixel_mut(corner.x + x, corner.y + y);
-            if beyond.min_element() > 0.0 {
-                cover(pixel, srgb_at(x, y), radius + 0.5 - beyond.length());
-            } else {
-                pixel.0 = srgb_at(x, y);
+        for y in 0..size.y {
+            let first = 3 * ((corner.y + y) * self.image.width() + corner.x) as usize;
+            let is_square = (y as f32 + 0.5 - half.y).abs() <= half.y - radius;
+            for (x, pixel) in (0..size.x).zip(self.image.as_mut()[first..].as_chunks_mut().0) {
+                let beyond = || (UVec2::new(x, y).as_vec2() + 0.5 - half).abs() - (half - radius);
+                if is_square || beyond().x <= 0.0 {
+                    *pixel = srgb_at(x, y);
+                } else {
+                    cover(Rgb::from_slice_mut(pixel), srgb_at(x, y), radius + 0.5 - beyond().length());
+                }
             }
         }
     }

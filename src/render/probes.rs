@@ -7,6 +7,7 @@
 use glam::{Vec3A, Vec4};
 
 use super::light::{DOME_TEXELS, Studio};
+use crate::numeric::simd::*;
 
 /// The most that four probes may differ by. Over a steeper change, the lattice would begin to show.
 const MOST_SPREAD: f32 = 0.18;
@@ -22,12 +23,20 @@ struct Probe {
     normal: Vec3A,
 }
 
+impl Probe {
+    /// Where a pixel shows no one surface. It differs from every other probe, and faces no way.
+    const MISSING: Self = Self { reading: Vec4::new(0.0, 0.0, 0.0, -1.0), normal: Vec3A::ZERO };
+}
+
+/// Where a pixel is among the probes: the one above and to its left, and how far it is across and down to the next.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Among(u32, [f32; 2]);
+
 /// The probes of one band of a picture.
-pub(super) struct Probes<'a> {
-    studio: &'a Studio,
+pub(super) struct Probes {
     columns: Axis,
     rows: Axis,
-    probes: Vec<Option<Probe>>,
+    probes: Vec<Probe>,
     /// The distance between probes, in stage space.
     spacing: f32,
 }
@@ -51,42 +60,63 @@ impl Axis {
     }
 }
 
-impl<'a> Probes<'a> {
-    /// `surface_at` gives the point and the normal that a pixel of the band shows, if it shows any.
+impl Probes {
+    /// `surface_at` gives the point and the normal that a column and a row of the band show, if they show any.
     pub fn new(
-        studio: &'a Studio,
+        studio: &Studio,
         width: usize,
         height: usize,
-        surface_at: impl Fn(usize) -> Option<(Vec3A, Vec3A)>,
+        surface_at: impl Fn(usize, usize) -> Option<[Vec3A; 2]>,
     ) -> Self {
         // Shadows hold no detail finer than a texel.
         let step = (width / DOME_TEXELS).max(2);
         let (columns, rows) = (Axis::new(width, step), Axis::new(height, step));
-        let pixels = rows.probed.iter().flat_map(|row| columns.probed.iter().map(move |column| row * width + column));
-        let probe =
-            |(point, normal): (Vec3A, Vec3A)| Probe { reading: point.extend(studio.openness(point, normal)), normal };
-        let probes = pixels.map(|pixel| surface_at(pixel).map(probe)).collect();
-        Self { studio, columns, rows, probes, spacing: step as f32 / width as f32 }
+        let pixels = rows.probed.iter().flat_map(|&row| columns.probed.iter().map(move |&column| (column, row)));
+        let places: Vec<Option<[Vec3A; 2]>> = pixels.map(|(column, row)| surface_at(column, row)).collect();
+        let mut open = studio.openness(&Vec::from_iter(places.iter().flatten().copied())).into_iter();
+        let mut probe = |[point, normal]: [Vec3A; 2]| Some(Probe { reading: point.extend(open.next()?), normal });
+        let probes = places.into_iter().map(|place| place.and_then(&mut probe).unwrap_or(Probe::MISSING)).collect();
+        Self { columns, rows, probes, spacing: step as f32 / width as f32 }
     }
 
-    /// [`Studio::openness`] for a point that is seen in one of the band's pixels.
-    pub fn openness(&self, pixel: usize, point: Vec3A, normal: Vec3A) -> f32 {
-        self.interpolated(pixel, point, normal).unwrap_or_else(|| self.studio.openness(point, normal))
+    #[inline]
+    pub fn among(&self, column: usize, row: usize) -> Among {
+        let ((column, across), (row, down)) = (self.columns.places[column], self.rows.places[row]);
+        Among((row * self.columns.probed.len() + column) as u32, [across, down])
     }
 
-    fn interpolated(&self, pixel: usize, point: Vec3A, normal: Vec3A) -> Option<f32> {
-        let (width, stride) = (self.columns.places.len(), self.columns.probed.len());
-        let ((column, across), (row, down)) = (self.columns.places[pixel % width], self.rows.places[pixel / width]);
-        let probe = |offset: usize| self.probes[row * stride + column + offset].as_ref();
-        let [a, b, c, d] = [probe(0)?, probe(1)?, probe(stride)?, probe(stride + 1)?];
-
-        let reading = a.reading.lerp(b.reading, across).lerp(c.reading.lerp(d.reading, across), down);
-        let expected = a.normal.lerp(b.normal, across).lerp(c.normal.lerp(d.normal, across), down);
-        let four = Vec4::new(a.reading.w, b.reading.w, c.reading.w, d.reading.w);
-        let is_sound = four.max_element() - four.min_element() < MOST_SPREAD
-            && (Vec3A::from_vec4(reading) - point).dot(normal).abs() < MOST_OFFSET * self.spacing
-            && expected.distance_squared(normal) < MOST_BEND * MOST_BEND;
-        is_sound.then_some(reading.w)
+    /// [`Studio::openness`] for points that are seen in the band, and the lanes in which it can be trusted.
+    #[inline(always)]
+    pub fn openness<S: Simd>(
+        &self,
+        simd: S,
+        among: impl Fn(usize) -> Among,
+        point: Triples<S>,
+        normal: Triples<S>,
+    ) -> (Floats<S>, Flags<S>) {
+        let (mut rows, stride) = ([[[0.0; 4]; WIDEST]; 9], self.columns.probed.len());
+        for lane in 0..Floats::<S>::LEN {
+            let Among(first, [across, down]) = among(lane);
+            for (corner, offset) in [0, 1, stride, stride + 1].into_iter().enumerate() {
+                let probe = &self.probes[first as usize + offset];
+                (rows[corner][lane], rows[4 + corner][lane]) = (probe.reading.to_array(), bytemuck::cast(probe.normal));
+            }
+            rows[8][lane] = [across, down, 0.0, 0.0];
+        }
+        let ([across, down, ..], zero) = (transposed(simd, &rows[8]), splat(simd, 0.0));
+        let (mut open, mut most, mut least) = (zero, splat(simd, f32::MIN), splat(simd, f32::MAX));
+        let (mut place, mut expected) = (Triples::grey(zero), Triples::grey(zero));
+        for corner in 0..4 {
+            let share = [-across + 1.0, across][corner % 2] * [-down + 1.0, down][corner / 2];
+            let reading = transposed(simd, &rows[corner]);
+            (open, most, least) = (open + reading[3] * share, most.max(reading[3]), least.min(reading[3]));
+            place = place + Triples::of(reading).scaled(share);
+            expected = expected + Triples::of(transposed(simd, &rows[4 + corner])).scaled(share);
+        }
+        let is_sound = (most - least).simd_lt(splat(simd, MOST_SPREAD))
+            & (place - point).dot(normal).abs().simd_lt(splat(simd, MOST_OFFSET * self.spacing))
+            & (expected - normal).dot(expected - normal).simd_lt(splat(simd, MOST_BEND * MOST_BEND));
+        (open, is_sound)
     }
 }
 

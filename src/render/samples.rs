@@ -9,13 +9,14 @@ use super::raster::{Edges, ceiling};
 
 pub(super) const SAMPLES: usize = 8;
 /// Where the samples are in a pixel. No two share a row or a column: this is the usual 8x pattern of GPUs.
-const ACROSS: [Vec4; 2] = [Vec4::new(0.9375, 0.3125, 0.5625, 0.0625), Vec4::new(0.8125, 0.1875, 0.6875, 0.4375)];
-const DOWN: [Vec4; 2] = [Vec4::new(0.0625, 0.1875, 0.3125, 0.4375), Vec4::new(0.5625, 0.6875, 0.8125, 0.9375)];
+pub(super) const ACROSS: [Vec4; 2] = [Vec4::new(0.9375, 0.3125, 0.5625, 0.0625), Vec4::new(0.8125, 0.1875, 0.6875, 0.4375)];
+pub(super) const DOWN: [Vec4; 2] = [Vec4::new(0.0625, 0.1875, 0.3125, 0.4375), Vec4::new(0.5625, 0.6875, 0.8125, 0.9375)];
 
 /// A set of one pixel's samples, a bit for each.
 pub(super) type Mask = u8;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(align(64))]
 pub(super) struct Pixel {
     /// As `Film::project` gives it. Zero where there is nothing.
     pub nearness: [Vec4; 2],
@@ -35,8 +36,8 @@ impl Pixel {
 /// Some whole rows of a picture.
 pub(super) struct Buffer {
     pub pixels: Vec<Pixel>,
-    width: usize,
-    rows: Range<usize>,
+    pub width: usize,
+    pub rows: Range<usize>,
 }
 
 impl Buffer {
@@ -50,13 +51,11 @@ impl Buffer {
     pub fn draw(&mut self, triangle: u32, corners: [Vec3A; 3], admit: impl Fn(usize, Mask, [Vec4; 2]) -> Mask) {
         let [a, b, c] = corners;
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        let rows = ceiling(low.y - 1.0, self.rows.end).max(self.rows.start)..ceiling(high.y, self.rows.end);
-        let columns = ceiling(low.x - 1.0, self.width)..ceiling(high.x, self.width);
-        if self.hides(rows.clone(), columns, high.z) {
+        if self.hides(low, high) {
             return;
         }
         let Some(edges) = Edges::new(corners) else { return };
-        for row in rows {
+        for row in self.rows_of(low, high) {
             let spans = DOWN.map(|down| edges.spans(down + row as i32 as f32));
             let first = ceiling(spans[0].left.min(spans[1].left).min_element() - 1.0, self.width);
             let end = ceiling(spans[0].right.max(spans[1].right).max_element(), self.width);
@@ -80,12 +79,19 @@ impl Buffer {
         }
     }
 
-    /// Whether every sample in a rectangle has something nearer than `nearness`. Most of a head is hidden so.
     #[inline]
-    fn hides(&self, mut rows: Range<usize>, columns: Range<usize>, nearness: f32) -> bool {
-        rows.all(|row| {
+    fn rows_of(&self, low: Vec3A, high: Vec3A) -> Range<usize> {
+        ceiling(low.y - 1.0, self.rows.end).max(self.rows.start)..ceiling(high.y, self.rows.end)
+    }
+
+    /// Whether every sample in a box has something nearer. Most of a head is hidden so.
+    #[inline]
+    pub fn hides(&self, low: Vec3A, high: Vec3A) -> bool {
+        let columns = ceiling(low.x - 1.0, self.width)..ceiling(high.x, self.width);
+        self.rows_of(low, high).all(|row| {
             let pixels = self.pixels[(row - self.rows.start) * self.width..].get(columns.clone()).unwrap_or_default();
-            pixels.iter().all(|pixel| pixel.nearness[0].min(pixel.nearness[1]).cmpgt(Vec4::splat(nearness)).all())
+            let furthest = pixels.iter().fold(Vec4::MAX, |least, own| least.min(own.nearness[0].min(own.nearness[1])));
+            furthest.cmpgt(Vec4::splat(high.z)).all()
         })
     }
 }
@@ -116,8 +122,21 @@ pub(super) fn place(sample: usize) -> Vec2 {
     Vec2::new(ACROSS[sample / 4].as_ref()[sample % 4], (sample as f32 + 0.5) / SAMPLES as f32)
 }
 
+/// 1 for each sample in the mask, and 0 for the rest.
+#[inline]
+pub(super) fn weights_of(mask: Mask) -> [Vec4; 2] {
+    let half = |bits: Mask| bytemuck::cast(LANES[usize::from(bits)].map(|lane| lane & 1.0_f32.to_bits()));
+    [half(mask & 15), half(mask >> 4)]
+}
+
+/// The middle of some samples, in their pixel.
+#[inline]
+pub(super) fn middle_of(mask: Mask) -> Vec2 {
+    if mask == Mask::MAX { Vec2::splat(0.5) } else { members(mask).map(place).sum::<Vec2>() / mask.count_ones() as f32 }
+}
+
 pub(super) fn members(mask: Mask) -> impl Iterator<Item = usize> {
-    (0..SAMPLES).filter(move |sample| mask >> sample & 1 != 0)
+    crate::numeric::simd::set_bits(mask.into())
 }
 
 #[cfg(test)]

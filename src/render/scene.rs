@@ -9,8 +9,6 @@ use super::{color, iris};
 use crate::eval::Posed;
 use crate::mesh::Alpha;
 
-/// What is left of the light on the back of a face.
-const BACK_FACE_TONE: f32 = 0.45;
 /// How much shading a heat map gives up, so that its colours match the legend.
 const HEAT_FLATNESS: f32 = 0.2;
 /// Where the catchlight is on an eyeball: on the side of the key, but on the iris and not under the lid.
@@ -19,6 +17,14 @@ const GLINT: Vec3A = Vec3A::new(-0.17, 0.13, 1.0);
 const GLINT_FOLLOWS: f32 = 0.42;
 /// Shadows fall on what is within this many frame widths in front of the target or behind it.
 const SHADOWED_DEPTH: f32 = 1.0;
+
+/// The cosine of 25 degrees: a sharper bend within one pixel is a crease, whose sides are shaded apart.
+const LEAST_COSINE: f32 = 0.9;
+const MOST_COLOR_STEP: f32 = 0.06;
+
+/// The middle of a pixel may be a little outside the triangle that stands for it. Further than this, in
+/// barycentric terms, what the triangle says about it is a guess.
+pub(super) const MOST_OUTSIDE: f32 = 0.25;
 
 /// What to draw.
 #[derive(Clone, Copy)]
@@ -33,11 +39,11 @@ pub(super) struct Scene<'a> {
     pub look: &'a Look<'a>,
     pub film: Film,
     /// In stage space.
-    pub points: Vec<Vec3>,
+    pub points: Vec<Vec3A>,
     /// As [`Film::project`] gives them. They mean nothing for points that the near plane cuts away.
     pub projected: Vec<Vec3A>,
-    normals: Vec<Vec3A>,
-    heat: Option<&'a [f32]>,
+    pub normals: Vec<Vec3A>,
+    pub heat: Option<&'a [f32]>,
     /// Left, then right, or none without a face.
     eyeballs: Vec<Eyeball>,
     glint: Vec3A,
@@ -65,7 +71,7 @@ impl Eyeball {
 impl<'a> Scene<'a> {
     pub fn new(Subject { look, posed, heat }: Subject<'a>, camera: &Camera, film: Film) -> Self {
         let (staging, rotation) = (camera.staging(), Mat3A::from_quat(camera.rotation()));
-        let points: Vec<Vec3> = posed.positions.iter().map(|&point| staging.transform_point3(point)).collect();
+        let points: Vec<Vec3A> = posed.positions.iter().map(|&point| staging.transform_point3a(point.into())).collect();
         let projected = points.iter().map(|&point| film.project(point.with_z(point.z.min(NEAR_Z)))).collect();
         let normals = posed.normals.iter().map(|&normal| rotation * Vec3A::from(normal)).collect();
         let eyeballs = look.rig.face.iter().flat_map(|face| &face.eyes).enumerate().map(|(side, eye)| Eyeball {
@@ -90,8 +96,10 @@ impl<'a> Scene<'a> {
         }
     }
 
+    #[inline]
     pub fn corners(&self, triangle: u32) -> [usize; 3] {
-        self.look.rig.model.triangles[triangle as usize].map(|vertex| vertex as usize)
+        let [a, b, c] = self.look.rig.model.triangles[triangle as usize];
+        [a as usize, b as usize, c as usize]
     }
 
     pub fn needs_clipping(&self, corners: [usize; 3]) -> bool {
@@ -100,14 +108,28 @@ impl<'a> Scene<'a> {
 
     /// Whether two triangles that are at about the same depth in a pixel look enough alike to be shaded as one.
     pub fn alike(&self, one: u32, other: u32) -> bool {
-        /// The cosine of 25 degrees: a sharper bend within one pixel is a crease, whose sides are shaded apart.
-        const LEAST_COSINE: f32 = 0.9;
-        const MOST_COLOR_STEP: f32 = 0.06;
-
         let (a, b) = (self.corners(one)[0], self.corners(other)[0]);
         self.look.piece_of[one as usize] == self.look.piece_of[other as usize]
             && self.normals[a].dot(self.normals[b]) > LEAST_COSINE
             && self.look.colors[a].abs_diff_eq(self.look.colors[b], MOST_COLOR_STEP)
+    }
+
+    /// A quick test without a branch, which holds only if each of the `triangles` is [`Self::alike`] the `lead`.
+    #[inline]
+    pub fn all_alike(&self, triangles: &[u32], lead: usize) -> bool {
+        /// Unit vectors that differ by less along each axis are within [`LEAST_COSINE`].
+        const MOST_NORMAL_STEP: f32 = 0.25;
+
+        let traits = |triangle: u32| {
+            let vertex = self.look.rig.model.triangles[triangle as usize][0] as usize;
+            (self.normals[vertex], self.look.colors[vertex], self.look.piece_of[triangle as usize])
+        };
+        let (lead, mut steps) = (traits(triangles[lead]), (Vec3A::ZERO, Vec4::ZERO, 0));
+        for &triangle in triangles {
+            let (normal, color, piece) = traits(triangle);
+            steps = (steps.0.max((normal - lead.0).abs()), steps.1.max((color - lead.1).abs()), steps.2 | piece ^ lead.2);
+        }
+        steps.0.cmplt(Vec3A::splat(MOST_NORMAL_STEP)).all() & steps.1.cmple(Vec4::splat(MOST_COLOR_STEP)).all() & (steps.2 == 0)
     }
 
     /// Whether a texture or a vertex colour leaves anything of a triangle at one sample of the picture.
@@ -125,26 +147,33 @@ impl<'a> Scene<'a> {
     }
 
     /// The point of a triangle that is seen at a place in the picture, and the normal on the side that is seen.
-    pub fn point_and_normal(&self, triangle: u32, pixel: Vec2) -> (Vec3A, Vec3A) {
+    pub fn point_and_normal(&self, triangle: u32, pixel: Vec2) -> [Vec3A; 2] {
         let (point, normal, _) = self.geometry(&self.spot(triangle, pixel, 1.0));
-        (point, normal)
+        [point, normal]
     }
 
     /// As [`Self::point_and_normal`], and whether that side is the back.
+    #[inline(always)]
     fn geometry(&self, spot: &Spot) -> (Vec3A, Vec3A, bool) {
-        let [a, b, c] = spot.corners.map(|v| Vec3A::from(self.points[v]));
+        let [a, b, c] = self.triangle(spot.corners);
         let is_back = (b - a).cross(c - a).dot(Vec3A::from(EYE) - a) < 0.0;
         let normal = spot.mix(|v| self.normals[v]).normalize_or(Vec3A::Z);
-        (spot.mix(|v| Vec3A::from(self.points[v])), if is_back { -normal } else { normal }, is_back)
+        (spot.mix(|v| self.points[v]), if is_back { -normal } else { normal }, is_back)
     }
 
-    /// The lit colour and the alpha of a triangle at a place in the picture. `openness` is given a point and a normal.
-    pub fn shade(&self, triangle: u32, pixel: Vec2, openness: impl Fn(Vec3A, Vec3A) -> f32) -> Vec4 {
+    #[inline]
+    fn triangle(&self, [a, b, c]: [usize; 3]) -> [Vec3A; 3] {
+        [self.points[a], self.points[b], self.points[c]]
+    }
+
+    /// What there is to light on a triangle at a place in the picture.
+    pub fn surface(&self, triangle: u32, pixel: Vec2) -> Surface {
         let (look, spot) = (self.look, self.spot(triangle, pixel, 1.0));
         let color = look.color_at(&spot);
         let (point, normal, mut is_back) = self.geometry(&spot);
-        let Substance { roughness, flesh, flat } = look.substance(&spot);
-        let mut surface = Surface { point, normal, albedo: color.xyz().into(), roughness, flesh, flat, ball: None };
+        let Substance { roughness, flesh, flat, back_tone, .. } = look.substances[spot.corners[0]];
+        let alpha = if look.finish(triangle).alpha == Alpha::Blend { color.w } else { 1.0 };
+        let mut surface = Surface { point, normal, albedo: color.xyz().into(), roughness, flesh, flat, alpha, catchlight: None };
 
         if let Some(heat) = self.heat {
             surface.albedo = color::heat(spot.mix(|v| heat[v])).into();
@@ -164,27 +193,20 @@ impl<'a> Scene<'a> {
                 surface.albedo =
                     iris::paint(surface.albedo.into(), on_ball.into(), pixel_width, look.iris_color).into();
             }
-            surface.ball = Some(Ball {
-                outward: (surface.point - ball.centre).normalize_or_zero(),
-                glint: self.glint,
-                pixel: pixel_width,
-            });
+            let outward = (surface.point - ball.centre).normalize_or_zero();
+            surface.catchlight = Some(Ball { outward, glint: self.glint, pixel: pixel_width }.catchlight());
         }
-        if is_back && !look.finish(triangle).is_card {
-            surface.albedo *= BACK_FACE_TONE;
+        if is_back {
+            surface.albedo *= back_tone;
         }
-        let alpha = if look.finish(triangle).alpha == Alpha::Blend { color.w } else { 1.0 };
-        self.studio.shade(&surface, openness(surface.point, surface.normal)).extend(alpha)
+        surface
     }
 
     /// Where the ray through `pixel` meets a triangle's plane, and how much of the texture `area` pixels cover there.
+    #[inline(always)]
     fn spot(&self, triangle: u32, pixel: Vec2, area: f32) -> Spot {
-        /// The middle of a pixel may be a little outside the triangle that stands for it. Further than this, in
-        /// barycentric terms, what the triangle says about it is a guess.
-        const MOST_OUTSIDE: f32 = 0.25;
-
         let corners = self.corners(triangle);
-        let [a, b, c] = corners.map(|v| Vec3A::from(self.points[v]));
+        let [a, b, c] = self.triangle(corners);
         let (ray, from_a) = (Vec3A::from(self.film.ray(pixel)), Vec3A::from(EYE) - a);
         let across = ray.cross(c - a);
         let facing = (b - a).dot(across);
@@ -192,21 +214,24 @@ impl<'a> Scene<'a> {
         let weights = Vec3::new(1.0 - second - third, second, third).max(Vec3::splat(-MOST_OUTSIDE));
         let weights = weights / weights.element_sum();
 
-        let mut uv_area = 0.0;
-        if self.look.finish(triangle).texture.is_some() {
-            let [a, b, c] = corners.map(|v| self.look.uvs[v]);
-            let scale = self.film.width as f32 * EYE.z / from_a.z;
-            uv_area = area * ((b - a).perp_dot(c - a) * EYE.z / (facing * scale * scale)).abs();
-        }
+        let is_textured = self.look.finish(triangle).texture.is_some();
+        let uv_area = if is_textured { area * self.uv_area(corners, facing, from_a.z) } else { 0.0 };
         Spot { triangle, corners, weights: if weights.is_finite() { weights } else { Vec3::X }, uv_area }
+    }
+
+    /// How much of the texture a pixel covers on a triangle at some `depth`, whose area times its `facing` is known.
+    #[inline]
+    pub fn uv_area(&self, [a, b, c]: [usize; 3], facing: f32, depth: f32) -> f32 {
+        let (uvs, scale) = (&self.look.uvs, self.film.width as f32 * EYE.z / depth);
+        ((uvs[b] - uvs[a]).perp_dot(uvs[c] - uvs[a]) * EYE.z / (facing * scale * scale)).abs()
     }
 }
 
 /// The corners of a box round all that can be in the picture.
-fn receivers(points: &[Vec3], film: Film) -> [Vec3; 8] {
+fn receivers(points: &[Vec3A], film: Film) -> [Vec3; 8] {
     let frame = film.size() / (2.0 * film.width as f32) * (1.0 + SHADOWED_DEPTH / EYE.z);
-    let most = frame.extend(SHADOWED_DEPTH);
+    let most = Vec3A::from(frame.extend(SHADOWED_DEPTH));
     let (low, high) = points.iter().fold((most, -most), |(low, high), &point| (low.min(point), high.max(point)));
-    let [low, high] = [low, high].map(|corner| corner.max(-most).min(most));
+    let [low, high] = [low, high].map(|corner| Vec3::from(corner.max(-most).min(most)));
     std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), high, low))
 }

@@ -1,19 +1,22 @@
 //! A sheet in three steps, so that no two rigs need be in memory together: the choice of what it shows, a strip of
 //! pictures for each rig, and the page.
 
-use image::RgbImage;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use super::camera::{Camera, Film};
+use super::held::{self, Held};
 use super::look::Look;
-use super::page::{Badge, MOST_PIXELS, Page, Pictures, Style};
+use super::page::{Badge, Layout, MOST_PIXELS, Pictures, Style};
 use super::plan::{self, Tile};
 use super::scene::Subject;
 use super::{Options, check_tile_size, framing, or_front, table, tile};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::{Inputs, Skinning};
 use crate::rig::{Rig, Shading, Sheet, Tiles};
+
+/// A cast with more pixels than this keeps its tiles compressed, which costs a twentieth more time.
+const MOST_PLAIN_PIXELS: u64 = 10_000_000;
 
 /// What a rig has that bears on the choice of a sheet.
 pub(crate) struct Menu {
@@ -97,16 +100,19 @@ impl Choice {
         let (pixels, mut drawn) = (pixels * tiles.len() as u64, Vec::new());
         if pixels > 0 && pixels <= MOST_PIXELS / rows as u64 {
             let look = Look::new(rig, self.sheet.shading);
+            let is_large = rows > 1 && pixels * rows as u64 > MOST_PLAIN_PIXELS;
+            let hold = |pictures| if is_large { Held::packed(pictures) } else { Ok(Held::Plain(pictures)) };
             // In batches, since a thread that waits for its tile's bands would start on ever more tiles.
             for batch in tiles.chunks(4 * rayon::current_num_threads()) {
-                drawn.par_extend(batch.par_iter().map(|tile| pictures(&look, tile, &shots)));
+                let held: Vec<_> = batch.par_iter().map(|tile| hold(pictures(&look, tile, &shots))).collect();
+                drawn.extend(held.into_iter().map(|held| held.map(Some)).collect::<Result<Vec<_>>>()?);
             }
         }
         Ok(Strip { tiles, drawn, badges: Vec::new() })
     }
 
-    /// The page, with a name for each strip. `rig` is asked only for a rig whose strip was not drawn and yet fits.
-    pub fn page(&self, names: &[&str], strips: Vec<Strip>, rig: impl Fn(usize) -> Result<Rig>) -> Result<RgbImage> {
+    /// The page as a PNG, with a name for each strip. `rig` is asked only for a rig whose strip was not drawn and yet fits.
+    pub fn page(&self, names: &[&str], strips: Vec<Strip>, rig: impl Fn(usize) -> Result<Rig>) -> Result<Vec<u8>> {
         let (tiles, mut drawn, badges): (Vec<_>, Vec<_>, Vec<_>) =
             strips.into_iter().map(|strip| (strip.tiles, strip.drawn, strip.badges)).collect();
         if tiles.iter().all(Vec::is_empty) {
@@ -114,19 +120,23 @@ impl Choice {
             return Err(error.help("the sheet `poses` always has at least the rest pose").into());
         }
         let style = Style::new(self.films(), tiles.iter().flatten().any(|tile| tile.heat.is_some()));
-        let (mut page, slots) =
-            Page::new(&table::arrange(&self.name, &self.sheet.tiles, names, &tiles, &style), style)?;
+        let table = table::arrange(&self.name, &self.sheet.tiles, names, &tiles, &style);
+        let layout = Layout::new(&table, style)?;
         for (index, (drawn, tiles)) in drawn.iter_mut().zip(&tiles).enumerate() {
             if drawn.len() < tiles.len() {
                 *drawn = self.strip(&rig(index)?, 1)?.drawn;
             }
         }
-        for slot in &slots {
-            let pictures = drawn[slot.rig].get(slot.tile);
-            page.fill(slot, pictures.ok_or_else(|| Error::new("an input changed while it was being drawn"))?);
-            page.mark(slot, badges[slot.rig].get(slot.tile).map_or(&[], Vec::as_slice));
-        }
-        Ok(page.image)
+        let band = |row: usize| {
+            let (mut page, slots) = layout.page(row..row + 1);
+            for slot in &slots {
+                let held = drawn[slot.rig].get_mut(slot.tile).and_then(Option::take);
+                page.fill(slot, &held.ok_or_else(|| Error::new("an input changed while it was being drawn"))?.unpacked()?);
+                page.mark(slot, badges[slot.rig].get(slot.tile).map_or(&[], Vec::as_slice));
+            }
+            Ok(page.image)
+        };
+        held::png(layout.size, (0..table.rows.len()).map(band))
     }
 }
 
@@ -134,7 +144,7 @@ impl Choice {
 pub(crate) struct Strip {
     tiles: Vec<Tile>,
     /// One for each tile, or none, as of the badges.
-    drawn: Vec<Pictures>,
+    drawn: Vec<Option<Held>>,
     badges: Vec<Vec<Badge>>,
 }
 

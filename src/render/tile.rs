@@ -9,15 +9,19 @@ use glam::{Vec2, Vec3A, Vec4};
 use image::RgbImage;
 use rayon::prelude::*;
 
-use super::camera::{Camera, EYE, Film, NEAR_Z};
-use super::color::{from_srgb, to_srgb};
+use super::camera::{Camera, EYE, Film};
+use super::color::{Encoder, from_srgb};
+use super::fragments::Fragment;
+use super::layers::{Cluster, bin, nearest};
 use super::probes::Probes;
-use super::raster::{ceiling, clip};
-use super::samples::{Buffer, Mask, Pixel, SAMPLES, members, nearer, place};
+use super::samples::{Buffer, Mask, Pixel, SAMPLES, middle_of, nearer, weights_of};
 use super::scene::{Scene, Subject};
+use super::sweep::Between;
 
 /// Few enough that a band's samples stay in the cache.
 const BAND_ROWS: usize = 16;
+/// So many fragments are lit together.
+const BATCH: usize = 256;
 /// Little shows through more blended surfaces than this.
 const MOST_LAYERS: usize = 12;
 /// Samples of one pixel that differ in depth by more than this many pixels are on different surfaces.
@@ -30,37 +34,15 @@ const BACKDROP: [[u8; 3]; 2] = [[66, 71, 81], [42, 45, 52]];
 
 pub(super) fn draw(subject: Subject, camera: &Camera, film: Film) -> RgbImage {
     let scene = Scene::new(subject, camera, film);
-    let (solid, blended) = (bin(&scene, &scene.look.solid), bin(&scene, &scene.look.blended));
+    let (solid, blended) = (bin(&scene, &scene.look.solid, BAND_ROWS), bin(&scene, &scene.look.blended, BAND_ROWS));
     let mut image = RgbImage::new(film.width, film.height);
     let width = film.width as usize;
     image.par_chunks_mut(3 * width * BAND_ROWS).enumerate().for_each(|(index, bytes)| {
         let top = index * BAND_ROWS;
         let band = Band { scene: &scene, width, rows: top..top + bytes.len() / (3 * width) };
-        for (bytes, color) in bytes.chunks_exact_mut(3).zip(band.draw(&solid[index], &blended[index])) {
-            bytes.copy_from_slice(&to_srgb(color.into()));
-        }
+        band.develop(&band.draw(&solid[index], &blended[index]), bytes);
     });
     image
-}
-
-/// For each band, those of `triangles` that may touch it. Those that face the camera come first, to hide the rest.
-fn bin(scene: &Scene, triangles: &[u32]) -> Vec<Vec<u32>> {
-    let count = (scene.film.height as usize).div_ceil(BAND_ROWS);
-    let mut bands = vec![[Vec::new(), Vec::new()]; count];
-    for &triangle in triangles {
-        let corners = scene.corners(triangle);
-        let [a, b, c] = corners.map(|v| scene.projected[v].truncate());
-        let (mut low, mut high) = (a.min(b).min(c), a.max(b).max(c));
-        if scene.needs_clipping(corners) {
-            (low, high) = (Vec2::ZERO, scene.film.size());
-        }
-        if high.cmpge(Vec2::ZERO).all() && low.cmple(scene.film.size()).all() {
-            let [first, end] = [low.y, high.y].map(|y| ceiling(y / BAND_ROWS as f32, count));
-            let side = usize::from((b - a).perp_dot(c - a) > 0.0);
-            (first.saturating_sub(1)..end).for_each(|band| bands[band][side].push(triangle));
-        }
-    }
-    bands.iter().map(|sides| sides.concat()).collect()
 }
 
 struct Band<'a> {
@@ -75,103 +57,108 @@ struct Stack {
     /// Summed over the samples.
     color: Vec3A,
     /// The share of each sample that they let through.
-    through: [f32; SAMPLES],
+    through: [Vec4; 2],
+}
+
+/// Fragments that wait to be coloured.
+struct Batch {
+    fragments: Vec<Fragment>,
+    /// For each, its pixel and its samples.
+    samples: Vec<(u32, Mask)>,
 }
 
 impl Band<'_> {
-    fn draw(&self, solid: &[u32], blended: &[u32]) -> Vec<Vec3A> {
-        let base = self.nearest(solid, |_, mask, _| mask);
-        let probes = Probes::new(&self.scene.studio, self.width, self.rows.len(), |pixel| {
-            let Pixel { triangles, .. } = &base[pixel];
-            let is_whole = base[pixel].covered() == Mask::MAX;
-            is_whole.then(|| self.scene.point_and_normal(triangles[MIDDLE_SAMPLE], self.corner(pixel) + 0.5))
+    fn draw(&self, solid: &[Cluster], blended: &[Cluster]) -> Vec<Stack> {
+        let (base, _) = nearest(self.scene, self.rows.clone(), solid, None);
+        let probes = Probes::new(&self.scene.studio, self.width, self.rows.len(), |column, row| {
+            let pixel = &base.pixels[row * self.width + column];
+            let middle = self.corner(column, row) + 0.5;
+            (pixel.covered() == Mask::MAX).then(|| self.scene.point_and_normal(pixel.triangles[MIDDLE_SAMPLE], middle))
         });
-        let mut stacks = vec![Stack { color: Vec3A::ZERO, through: [1.0; SAMPLES] }; base.len()];
+        let mut stacks = vec![Stack { color: Vec3A::ZERO, through: [Vec4::ONE; 2] }; base.pixels.len()];
 
-        let mut peeled: Option<Vec<Pixel>> = None;
-        for _ in 0..if blended.is_empty() { 0 } else { MOST_LAYERS } {
-            let layer = self.nearest(blended, |pixel, mask, nearness| {
-                let behind = peeled.as_ref().map_or(Mask::MAX, |last| nearer(last[pixel].nearness, nearness));
-                mask & behind & nearer(nearness, base[pixel].nearness)
-            });
-            if !self.composite(&layer, &probes, &mut stacks) {
+        let mut left: Vec<Cluster> = blended.iter().filter(|cluster| !cluster.is_behind(&base)).copied().collect();
+        let mut peeled: Option<Buffer> = None;
+        for _ in 0..if left.is_empty() { 0 } else { MOST_LAYERS } {
+            let between = Between { solid: &base.pixels, peeled: peeled.as_ref().map(|last| &last.pixels[..]) };
+            let (layer, behind) = nearest(self.scene, self.rows.clone(), &left, Some(between));
+            if !self.composite(&layer.pixels, &probes, &mut stacks) {
                 break;
             }
-            peeled = Some(layer);
+            (peeled, left) = (Some(layer), behind);
         }
-        self.composite(&base, &probes, &mut stacks);
-
-        let [top, bottom] = BACKDROP.map(|srgb| Vec3A::from(from_srgb(srgb)));
-        let mut colors = Vec::with_capacity(stacks.len());
-        for (row, stacks) in self.rows.clone().zip(stacks.chunks(self.width)) {
-            let backdrop = top.lerp(bottom, row as f32 / self.scene.film.height as f32);
-            colors.extend(stacks.iter().map(|s| (s.color + backdrop * s.through.iter().sum::<f32>()) / SAMPLES as f32));
-        }
-        colors
+        self.composite(&base.pixels, &probes, &mut stacks);
+        stacks
     }
 
-    /// The nearest of `triangles` at each sample. `admit` is as for [`Buffer::draw`].
-    fn nearest(&self, triangles: &[u32], admit: impl Fn(usize, Mask, [Vec4; 2]) -> Mask) -> Vec<Pixel> {
-        let scene = self.scene;
-        let mut buffer = Buffer::new(self.width, self.rows.clone());
-        for &triangle in triangles {
-            let corners = scene.corners(triangle);
-            let has_holes = scene.look.finish(triangle).alpha_varies;
-            if !has_holes && !scene.needs_clipping(corners) {
-                buffer.draw(triangle, corners.map(|v| scene.projected[v]), &admit);
-                continue;
-            }
-            for part in clip(corners.map(|v| scene.points[v]), NEAR_Z) {
-                buffer.draw(triangle, part.map(|point| scene.film.project(point)), |pixel, mask, nearness| {
-                    let is_present =
-                        |&s: &usize| !has_holes || scene.is_present(triangle, self.corner(pixel) + place(s));
-                    members(admit(pixel, mask, nearness)).filter(is_present).fold(0, |mask, s| mask | 1 << s)
-                });
+    /// Lays the backdrop under the `stacks`, and writes them as sRGB.
+    fn develop(&self, stacks: &[Stack], bytes: &mut [u8]) {
+        let ([top, bottom], encoder) = (BACKDROP.map(|srgb| Vec3A::from(from_srgb(srgb))), Encoder::get());
+        let rows = stacks.chunks(self.width).zip(bytes.as_chunks_mut().0.chunks_mut(self.width));
+        for (row, (stacks, pixels)) in self.rows.clone().zip(rows) {
+            let backdrop = top.lerp(bottom, row as f32 / self.scene.film.height as f32);
+            for (stack, pixel) in stacks.iter().zip(pixels) {
+                let through = (stack.through[0] + stack.through[1]).element_sum();
+                *pixel = encoder.encode((stack.color + backdrop * through) / SAMPLES as f32);
             }
         }
-        buffer.pixels
     }
 
     /// Lays `layer` under the `stacks`, and tells whether any of it could be seen.
     fn composite(&self, layer: &[Pixel], probes: &Probes, stacks: &mut [Stack]) -> bool {
+        let mut batch = Batch { fragments: Vec::with_capacity(BATCH), samples: Vec::with_capacity(BATCH) };
         let mut is_seen = false;
-        for (index, (pixel, stack)) in layer.iter().zip(stacks).enumerate() {
-            let through = [&stack.through[..4], &stack.through[4..]].map(Vec4::from_slice);
-            let mut left = pixel.covered() & nearer(through, [Vec4::ZERO; 2]);
-            is_seen |= left != 0;
-            while left != 0 {
-                let lead = if left >> MIDDLE_SAMPLE & 1 != 0 { MIDDLE_SAMPLE } else { left.trailing_zeros() as usize };
-                let surface = self.surface(pixel, lead, left);
-                left &= !surface;
-                let middle = members(surface).map(place).sum::<Vec2>() / surface.count_ones() as f32;
-                let color = self.scene.shade(pixel.triangles[lead], self.corner(index) + middle, |point, normal| {
-                    probes.openness(index, point, normal)
-                });
-                let mut share = 0.0;
-                for sample in members(surface) {
-                    share += stack.through[sample] * color.w;
-                    stack.through[sample] *= 1.0 - color.w;
+        for (row, pixels) in layer.chunks(self.width).enumerate() {
+            for (column, pixel) in pixels.iter().enumerate().filter(|(_, pixel)| pixel.covered() != 0) {
+                let index = row * self.width + column;
+                let mut left = pixel.covered() & nearer(stacks[index].through, [Vec4::ZERO; 2]);
+                is_seen |= left != 0;
+                while left != 0 {
+                    let lead =
+                        if left >> MIDDLE_SAMPLE & 1 != 0 { MIDDLE_SAMPLE } else { left.trailing_zeros() as usize };
+                    let samples = self.surface(pixel, lead, left);
+                    left &= !samples;
+                    let (place, among) = (self.corner(column, row) + middle_of(samples), probes.among(column, row));
+                    batch.fragments.push(Fragment { triangle: pixel.triangles[lead], place, among });
+                    batch.samples.push((index as u32, samples));
+                    if batch.samples.len() == BATCH {
+                        self.lay(&mut batch, probes, stacks);
+                    }
                 }
-                stack.color += Vec3A::from_vec4(color) * share;
             }
         }
+        self.lay(&mut batch, probes, stacks);
         is_seen
     }
 
+    /// Empties a batch into the `stacks`.
+    fn lay(&self, Batch { fragments, samples }: &mut Batch, probes: &Probes, stacks: &mut [Stack]) {
+        for ((pixel, samples), color) in samples.drain(..).zip(self.scene.colors(probes, fragments)) {
+            let (Stack { color: sum, through }, [first, second]) = (&mut stacks[pixel as usize], weights_of(samples));
+            let taken = [through[0] * first * color.w, through[1] * second * color.w];
+            *through = [through[0] - taken[0], through[1] - taken[1]];
+            *sum += Vec3A::from_vec4(color) * (taken[0] + taken[1]).element_sum();
+        }
+        fragments.clear();
+    }
+
     /// Those of the samples `among` that can be shaded as one with the sample `lead`.
+    #[inline]
     fn surface(&self, pixel: &Pixel, lead: usize, among: Mask) -> Mask {
-        let gap = SURFACE_GAP / (self.width as f32 * EYE.z);
+        let (gap, depth) = (SURFACE_GAP / (self.width as f32 * EYE.z), pixel.nearness(lead));
+        let close = nearer([Vec4::splat(gap); 2], [(pixel.nearness[0] - depth).abs(), (pixel.nearness[1] - depth).abs()]);
         let same =
             |triangle: u32| (0..SAMPLES).fold(0, |mask, s| mask | Mask::from(pixel.triangles[s] == triangle) << s);
         let mut surface = same(pixel.triangles[lead]) & among;
+        if surface == among || (close == Mask::MAX && self.scene.all_alike(&pixel.triangles, lead)) {
+            return among;
+        }
         let mut untried = among & !surface;
         while untried != 0 {
             let other = untried.trailing_zeros() as usize;
             let of_other = same(pixel.triangles[other]) & untried;
             untried &= !of_other;
-            if (pixel.nearness(other) - pixel.nearness(lead)).abs() < gap
-                && self.scene.alike(pixel.triangles[other], pixel.triangles[lead])
-            {
+            if close >> other & 1 != 0 && self.scene.alike(pixel.triangles[other], pixel.triangles[lead]) {
                 surface |= of_other;
             }
         }
@@ -179,8 +166,7 @@ impl Band<'_> {
     }
 
     /// The top left of one of the band's pixels, in the picture.
-    fn corner(&self, pixel: usize) -> Vec2 {
-        let (pixel, width) = (pixel as u32, self.width as u32);
-        Vec2::new((pixel % width) as f32, (self.rows.start as u32 + pixel / width) as f32)
+    fn corner(&self, column: usize, row: usize) -> Vec2 {
+        Vec2::new(column as i32 as f32, (self.rows.start + row) as i32 as f32)
     }
 }

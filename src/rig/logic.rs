@@ -263,8 +263,12 @@ impl Logic {
 
     /// The controls that `name` sets: one, or all of a group.
     pub fn controls_named(&self, name: &str) -> Result<Vec<usize>, Diagnostic> {
+        Ok(self.members(name)?.iter().copied().collect())
+    }
+
+    fn members(&self, name: &str) -> Result<Members<'_>, Diagnostic> {
         if let Some(control) = self.controls.iter().position(|c| c.name == name) {
-            return Ok(vec![control]);
+            return Ok(Members(Some(control), &[]));
         }
         if let Some(found) = self.boxes.iter().find(|b| b.name == name) {
             let [x, y] = [found.x, found.y].map(|c| &self.controls[c].name);
@@ -276,18 +280,29 @@ impl Logic {
             return Err(caveat.help.iter().fold(error, Diagnostic::help));
         }
         let known = self.controls.iter().map(|c| &c.name).chain(self.groups.keys());
-        self.groups.get(name).cloned().ok_or_else(|| Diagnostic::unknown("control", name, known))
+        let group = self.groups.get(name).ok_or_else(|| Diagnostic::unknown("control", name, known))?;
+        Ok(Members(None, group))
     }
 
     /// The controls that `name` sets, if `value` is within their travel.
-    pub fn controls_taking(&self, name: &str, value: f32) -> Result<Vec<usize>, Diagnostic> {
-        let controls = self.controls_named(name)?;
-        match controls.iter().map(|&c| &self.controls[c]).find(|c| !(c.min..=c.max).contains(&value)) {
+    pub fn controls_taking(&self, name: &str, value: f32) -> Result<Members<'_>, Diagnostic> {
+        let controls = self.members(name)?;
+        let short = controls.iter().map(|&c| &self.controls[c]).find(|c| !(c.min..=c.max).contains(&value));
+        match short {
             Some(Control { min, max, .. }) => {
                 Err(Diagnostic::error(format!("`{name}` cannot be {value}"))
                     .help(format!("it runs from {min} to {max}")))
             }
             None => Ok(controls),
         }
+    }
+}
+
+/// One control or a group's, without an allocation.
+pub(crate) struct Members<'a>(Option<usize>, &'a [usize]);
+
+impl Members<'_> {
+    pub fn iter(&self) -> impl Iterator<Item = &usize> {
+        self.0.iter().chain(self.1)
     }
 }

@@ -1,5 +1,6 @@
 //! The immutable result of a build: a model, its skeleton, weights and targets, and the logic that drives them.
 
+mod blocks;
 mod caveat;
 mod curve;
 mod face;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec3};
 
+pub(crate) use blocks::{BLOCK, Block, Blocks, Joints, Morphs, STRETCH};
 pub(crate) use caveat::Caveat;
 pub(crate) use curve::Curve;
 pub(crate) use face::*;
@@ -48,6 +50,8 @@ pub struct Rig {
     pub(crate) logic: Logic,
     /// Absent from a model that was rigged elsewhere, and from a rig that names no eyes.
     pub(crate) face: Option<Face>,
+    /// For evaluators alone, which see a rig only once it is finished.
+    pub(crate) blocks: Blocks,
 }
 
 #[derive(Clone, Debug, PartialEq)]

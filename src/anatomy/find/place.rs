@@ -99,8 +99,8 @@ impl Place {
         let of_skin = triangles.len();
         triangles.extend(eyes.iter().flatten().flat_map(|eye| &scene.islands[eye.island].triangles));
         let look = |axes: Mat3| {
-            let view = |point: u32| axes.transpose() * (scene.points[point as usize] - origin) / spacing;
-            let relief = Relief::new(&triangles, view, WINDOW, STEP);
+            let view: Vec<Vec3> = scene.points.iter().map(|&at| axes.transpose() * (at - origin) / spacing).collect();
+            let relief = Relief::new(&triangles, |point| view[point as usize], WINDOW, STEP);
             let shown = eyes.map_or(0, |eyes| {
                 let across = steps(-0.9, 0.9, 0.15).map(|radii| radii * eyes[0].radius / spacing);
                 let spots = across.clone().flat_map(|x| across.clone().map(move |y| Vec2::new(0.5 + x, y)));
@@ -108,7 +108,7 @@ impl Place {
                 spots.filter(|&at| is_eye(at) && is_eye(at * Vec2::new(-1.0, 1.0))).count()
             });
             // Eyes show best of all from behind a mask, where the skin faces away.
-            let between = relief.hit(Vec2::ZERO).map(|hit| triangles[hit.1].map(view));
+            let between = relief.hit(Vec2::ZERO).map(|hit| triangles[hit.1].map(|point| view[point as usize]));
             let is_outside = between.is_some_and(|[a, b, c]| (b - a).cross(c - a).z > 0.0);
             (axes, relief, if is_outside { shown as f32 } else { 0.0 })
         };

@@ -1,6 +1,6 @@
 //! The depths of a surface, seen straight along -Z.
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 pub(super) struct Relief {
     low: Vec2,
@@ -20,17 +20,21 @@ impl Relief {
         let size = ((window[1] - low) / step).ceil().as_ivec2().max(IVec2::ZERO) + 1;
         let mut cells = vec![(f32::NEG_INFINITY, 0); size.element_product() as usize];
         for (index, triangle) in (0..).zip(triangles) {
-            let corners = triangle.map(&place);
-            let [a, b, c] = corners.map(|corner| (corner.xy() - low) / step);
+            let corners = [place(triangle[0]), place(triangle[1]), place(triangle[2])];
+            let (a, b, c) = ((corners[0].xy() - low) / step, (corners[1].xy() - low) / step, (corners[2].xy() - low) / step);
+            // Rounded in a vector register, since `f32::ceil` is a library call on baseline x86-64.
+            let bounds = Vec4::from((a.min(b).min(c), -a.max(b).max(c))).ceil();
+            let (first, last) = (bounds.xy().as_ivec2().max(IVec2::ZERO), (-bounds.zw()).as_ivec2().min(size - 1));
             let area = (b - a).perp_dot(c - a);
-            let first = a.min(b).min(c).ceil().as_ivec2().max(IVec2::ZERO);
-            let last = a.max(b).max(c).floor().as_ivec2().min(size - 1);
-            for y in (first.y..=last.y).filter(|_| area != 0.0) {
-                for x in first.x..=last.x {
+            if first.cmpgt(last).any() | (area == 0.0) {
+                continue;
+            }
+            for y in first.y..last.y + 1 {
+                for x in first.x..last.x + 1 {
                     let at = IVec2::new(x, y).as_vec2();
                     let [a, b, c] = [a - at, b - at, c - at];
                     let shares = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area;
-                    let z = shares.dot(corners.map(|corner| corner.z).into());
+                    let z = shares.dot(Vec3::new(corners[0].z, corners[1].z, corners[2].z));
                     let cell = &mut cells[(y * size.x + x) as usize];
                     if shares.min_element() >= SLACK && z > cell.0 {
                         *cell = (z, index);

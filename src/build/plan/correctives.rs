@@ -58,7 +58,7 @@ impl Plan<'_> {
         }
         for (control, value) in pose {
             if !self.controls_named(control).is_empty() {
-                let in_travel = self.logic.controls_taking(control, *value);
+                let in_travel = self.logic.controls_taking(control, *value).map(drop);
                 self.ok(in_travel.map_err(|mistake| mistake.at(&control.span)));
             }
         }

@@ -6,7 +6,6 @@ use super::Clay;
 use crate::anatomy::{Features, Opening};
 use crate::mesh::Nearest;
 use crate::numeric::{bump, cover_needs};
-use crate::rig::Role;
 
 /// Skin that has little room at rest keeps this share of it.
 const KEPT: f32 = 0.7;
@@ -14,7 +13,7 @@ const KEPT: f32 = 0.7;
 /// The skin round an opening, and something hard behind it. Lengths are in half-widths of the opening.
 struct Cover<'a> {
     opening: &'a Opening,
-    hard: Vec<[u32; 3]>,
+    hard: Option<&'a Nearest>,
     /// The way out from the hard part at a position, and how far in its middle is.
     outward: &'a dyn Fn(Vec3) -> (Vec3, f32),
     /// How far from the opening, along the skin, it may be in the way.
@@ -34,14 +33,14 @@ impl Clay<'_> {
         // The teeth stand in an arch about an upright line, as far behind the corners as those are from the middle.
         let centre = mouth.centre - Vec3::Z * mouth.half_width;
         let outward = |at: Vec3| (at - centre).with_y(0.0).normalize_and_length();
-        let hard = self.bench.head.triangles(|role| matches!(role, Role::TeethUpper | Role::TeethLower | Role::Lining));
+        let hard = self.bench.teeth();
         self.lift(&Cover { opening: mouth, hard, outward: &outward, zone: 1.6, clearance, reach: 1.1 });
     }
 
     pub(super) fn clear_eyes(&mut self, features: &Features) {
-        for ((lids, eye), role) in features.lids.iter().zip(&features.eyes).zip(Role::EYES) {
+        for (side, (lids, eye)) in features.lids.iter().zip(&features.eyes).enumerate() {
             let outward = |at: Vec3| (at - eye.centre).normalize_and_length();
-            let hard = self.bench.head.triangles(|other| other == role);
+            let hard = self.bench.eyeball(side);
             self.lift(&Cover { opening: lids, hard, outward: &outward, zone: 1.0, clearance: 0.06, reach: 0.8 });
         }
     }
@@ -63,21 +62,17 @@ impl Clay<'_> {
     /// The places on the outer skin that lack clearance, and how much.
     fn needs(&self, cover: &Cover<'_>) -> Vec<(Vec3, f32)> {
         let (head, opening, size) = (self.bench.head, cover.opening, cover.opening.half_width);
-        let [Some(at_rest), Some(posed)] =
-            [head.points(), &self.now].map(|points| Nearest::new(points, cover.hard.clone()))
-        else {
-            return Vec::new();
-        };
+        let Some(at_rest) = cover.hard else { return Vec::new() };
+        let posed = at_rest.at(&self.now);
         // From a little outside the skin, inward.
         let clearance = |hard: &Nearest, at: Vec3| {
             let (outward, depth) = (cover.outward)(at);
-            hard.cast(at + outward * size, -outward, size + depth.min(size))
-                .map(|hit| hit - size)
-                .filter(|_| outward.z > 0.0)
+            (outward.z > 0.0).then(|| hard.cast(at + outward * size, -outward, size + depth.min(size)))?.map(|hit| hit - size)
         };
         let need = |point: usize| {
-            let wanted = clearance(&at_rest, head.points()[point]).map_or(f32::MAX, |rest| rest.min(KEPT * rest));
-            Some((self.now[point], wanted.min(cover.clearance * size) - clearance(&posed, self.now[point])?))
+            let room = clearance(&posed, self.now[point]).filter(|&room| room < cover.clearance * size)?;
+            let wanted = clearance(at_rest, head.points()[point]).map_or(f32::MAX, |rest| rest.min(KEPT * rest));
+            Some((self.now[point], wanted.min(cover.clearance * size) - room))
         };
         let zone =
             head.skin.used().filter(|&point| !opening.inside[point] && opening.distance[point] < cover.zone * size);

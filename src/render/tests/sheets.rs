@@ -7,11 +7,15 @@ use crate::eval::{Inputs, Posed};
 use crate::render::fixtures::*;
 use crate::render::page::{Style, Table};
 use crate::render::plan::{self, Tile};
-use crate::render::{Choice, Menu, Options, framing, portrait, sheet, sheet_names, table};
+use crate::render::{Choice, Menu, Options, framing, portrait, sheet_names, table};
 use crate::rig::*;
 
 fn options(sheet: &str) -> Options {
     Options { sheet: Some(sheet.into()), size: 32, views: Vec::new(), shading: None, skinning: Default::default() }
+}
+
+fn sheet(rigs: &[(&str, &Rig)], options: &Options) -> crate::diag::Result<image::RgbImage> {
+    Ok(image::load_from_memory(&crate::render::sheet(rigs, options)?).unwrap().into_rgb8())
 }
 
 fn tiles(rig: &Rig, kind: &Tiles) -> Vec<Tile> {

@@ -34,7 +34,7 @@ impl Probe {
         let (targets, influences) =
             (rig.targets.iter().map(cut).collect(), vertices.iter().map(|&v| rig.influences[v]).collect());
         let (bones, logic, face) = (rig.bones.clone(), rig.logic.clone(), rig.face.clone());
-        Self { rig: Rig { model, bones, influences, targets, logic, face }, vertices }
+        Self { rig: Rig { model, bones, influences, targets, logic, face, blocks: Default::default() }, vertices }
     }
 }
 

@@ -8,10 +8,10 @@ use crate::anatomy::Aperture;
 use crate::check::Mark;
 use crate::check::gauge::{Gauge, Meter, Reading};
 use crate::check::rules::{Gauges, Method, Rule};
-use crate::check::skyline::Skyline;
+use crate::check::skyline::Front;
 use crate::check::subject::{SIDES, Subject};
 use crate::check::zone::{Patch, Zone};
-use crate::mesh::Planes;
+use crate::mesh::{Planes, Segment};
 
 pub(super) const RULE: Rule = Rule {
     name: "blink-open",
@@ -37,7 +37,7 @@ struct BlinkOpen {
     blink: usize,
     /// The eyeball, then the skin.
     triangles: [Vec<[u32; 3]>; 2],
-    zone: Zone,
+    zones: [Zone; 2],
     /// The eyeball and the lids. Skin further off can only hide more.
     near: Zone,
     planes: Planes,
@@ -58,15 +58,15 @@ fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
         let spacing = 2.0 * eye.radius / SECTIONS as f32;
         let origin = eye.centre - Vec3::X * (eye.radius - 0.5 * spacing);
         let planes = Planes { origin, normal: Vec3::X, spacing, count: SECTIONS, axes: [Vec3::Z, Vec3::Y] };
-        let zone = Zone::of(subject, &triangles.concat());
+        let zones = triangles.each_ref().map(|triangles| Zone::of(subject, triangles));
         let lids = &subject.lids[side];
-        let on_lids = zone.points().filter(|&point| lids.distance[point] < LID_REACH * lids.half_width);
+        let on_lids = zones[1].points().filter(|&point| lids.distance[point] < LID_REACH * lids.half_width);
         let near = Zone::new(subject, on_lids.map(|point| point as u32).chain(triangles[0].concat()));
         let edges = lids.edges(subject.points());
         let mark = Mark { at: edges.at(1, 0.0), view: Vec3::Z, radius: lids.half_width };
         let mut gauge =
-            BlinkOpen { mark, near, side, blink, triangles, zone, planes, radius: eye.radius, at_rest: [0; 3] };
-        gauge.at_rest = gauge.seen(subject.points(), &mut Skyline::new(ROWS));
+            BlinkOpen { mark, near, side, blink, triangles, zones, planes, radius: eye.radius, at_rest: [0; 3] };
+        gauge.at_rest = gauge.seen(&gauge.fronts(subject.points()), subject.points());
         if gauge.at_rest.contains(&0) {
             return Err(format!("the {} eye is shut at rest", SIDES[side]));
         }
@@ -76,16 +76,30 @@ fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
 }
 
 impl BlinkOpen {
-    /// For each pitch, how many pixels show the eyeball.
-    fn seen(&self, points: &[Vec3], skyline: &mut Skyline) -> [usize; PITCHES.len()] {
-        let [ball, skin] = self.triangles.each_ref().map(|triangles| self.planes.cut(points, triangles));
+    /// The eyeball's front in each section, for each pitch.
+    fn fronts(&self, points: &[Vec3]) -> [Vec<Front>; PITCHES.len()] {
+        let sections = self.planes.cut(points, &self.triangles[0]);
         PITCHES.map(|pitch| {
-            let pixels = ball.iter().zip(&skin).map(|(ball, skin)| {
-                skyline.draw([ball, skin], -self.radius..self.radius, pitch.to_radians());
-                skyline.rows_of(0)
+            let mut fronts = vec![Front::new(ROWS); sections.len()];
+            fronts.iter_mut().zip(&sections).for_each(|(front, ball)| self.draw(front, ball, pitch));
+            fronts
+        })
+    }
+
+    /// For each pitch, how many pixels show the eyeball, with the skin at some `points`.
+    fn seen(&self, ball: &[Vec<Front>; PITCHES.len()], points: &[Vec3]) -> [usize; PITCHES.len()] {
+        let (sections, mut front) = (self.planes.cut(points, &self.triangles[1]), Front::new(ROWS));
+        std::array::from_fn(|pitch| {
+            let pixels = ball[pitch].iter().zip(&sections).map(|(ball, skin)| {
+                self.draw(&mut front, skin, PITCHES[pitch]);
+                ball.rows_before(&front)
             });
             pixels.sum()
         })
+    }
+
+    fn draw(&self, front: &mut Front, outline: &[Segment], pitch: f32) {
+        front.draw(outline, -self.radius..self.radius, pitch.to_radians());
     }
 }
 
@@ -99,10 +113,14 @@ impl Gauge for BlinkOpen {
     }
 
     fn meter(&self) -> Meter<'_> {
-        let (mut patch, mut skyline) = (Patch::default(), Skyline::new(ROWS));
+        let (mut ball, mut skin, mut fronts) = (Patch::default(), Patch::default(), Default::default());
         Box::new(move |driven| {
-            self.zone.pose(driven, &mut patch);
-            let seen = self.seen(&patch.points, &mut skyline).into_iter().zip(self.at_rest);
+            // Few poses turn the eye.
+            if self.zones[0].pose(driven, &mut ball) {
+                fronts = self.fronts(&ball.points);
+            }
+            self.zones[1].pose(driven, &mut skin);
+            let seen = self.seen(&fronts, &skin.points).into_iter().zip(self.at_rest);
             let value = seen.map(|(now, at_rest)| 100.0 * now as f32 / at_rest as f32).fold(0.0, f32::max);
             Reading { value, shows: true, part: "", mark: self.mark }
         })

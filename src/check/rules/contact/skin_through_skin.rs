@@ -19,9 +19,9 @@ use crate::check::hide::{self, Region, facing};
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::sight::best_view;
 use crate::check::subject::Subject;
-use crate::check::tree::{Bounds, Fitted, Tree, corners};
+use crate::check::tree::{Bounds, Fitted, Tree};
 use crate::check::zone::{Patch, Zone};
-use crate::mesh::{Anchor, Nearest};
+use crate::mesh::{Anchor, Nearest, corners};
 
 pub(super) const RULE: Rule = Rule {
     name: "skin-through-skin",
@@ -157,13 +157,16 @@ impl SkinThroughSkin {
             let kinds = ranges.map(|range| Some(self.kinds[range.start]).filter(|&k| k == self.kinds[range.end - 1]));
             matches!(kinds, [Some((Side::Upper, _)), Some((Side::Lower, _))] | [Some((_, false)), Some((_, false))])
         };
-        let may_cross = |[a, b]: [usize; 2], ranges: [&Range<usize>; 2]| {
-            bounds[a].meets(&bounds[b]) && normal_bounds[a].least_dot(&normal_bounds[b]) < 0.0 && !is_ruled_out(ranges)
-        };
+        let may_cross =
+            |a: usize, b: usize| bounds[a].meets(&bounds[b]) & (normal_bounds[a].least_dot(&normal_bounds[b]) < 0.0);
         let mut queue: Vec<(usize, usize)> = Vec::new();
-        self.tree.pairs(may_cross, |a, b| {
-            if boxes[a].meets(&boxes[b]) && normals[a].dot(normals[b]) < 0.0 {
-                queue.extend(self.out_of_each_other(points, normals, [a, b]).into_iter().flatten());
+        self.tree.pairs(may_cross, is_ruled_out, |ours, theirs| {
+            for a in ours {
+                for b in theirs.start.max(a + 1)..theirs.end {
+                    if boxes[a].meets(&boxes[b]) & (normals[a].dot(normals[b]) < 0.0) {
+                        queue.extend(self.out_of_each_other(points, normals, [a, b]).into_iter().flatten());
+                    }
+                }
             }
         });
 

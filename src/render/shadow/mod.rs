@@ -5,9 +5,14 @@
 //! is smooth and has no noise. The map is kept at several sizes, and each answers only for occluders at the distance
 //! whose penumbra is as wide as its filter. So contact is sharp, and the chin's shadow on the neck is broad.
 
-use glam::{Mat3A, Mat4, Vec2, Vec3, Vec3A, Vec4};
+mod cast;
+mod filter;
+#[cfg(test)]
+mod plain;
 
-use super::raster::{Edges, ceiling};
+use glam::{Vec3, Vec3A, Vec4};
+
+use crate::numeric::simd::{Simd, Triples};
 
 /// How much wider a level's texels are than those of the one before. Odd, so that their centres coincide.
 const LEVEL_STEP: usize = 3;
@@ -41,9 +46,9 @@ pub(super) struct Softness {
 }
 
 pub(super) struct ShadowMap {
-    /// Turns stage space so that Z points at the light.
-    turn: Mat3A,
-    /// The corner of the map in turned space, in texels.
+    /// The directions of its columns and its rows, and the way to the light.
+    axes: [Vec3A; 3],
+    /// The corner of the map along them, in texels.
     corner: Vec3A,
     texels_per_unit: f32,
     levels: Vec<(Level, Band)>,
@@ -82,43 +87,53 @@ struct Level {
 }
 
 impl ShadowMap {
-    /// The shadows that `triangles` cast on whatever lies in the box with the corners `receivers`.
-    pub fn new(
-        towards_light: Vec3,
-        softness: Softness,
+    /// For each light, the shadows that `triangles` cast on whatever lies in the box with the corners `receivers`.
+    pub fn all(
+        lights: &[(Vec3, Softness)],
         receivers: &[Vec3; 8],
-        points: &[Vec3],
+        points: &[Vec3A],
         triangles: &[[u32; 3]],
-    ) -> Self {
+    ) -> Vec<Self> {
+        let mut maps: Vec<Self> = lights.iter().map(|&(way, softness)| Self::empty(way, softness, receivers)).collect();
+        cast::cast(&mut maps, points, triangles);
+        for (map, (_, softness)) in maps.iter_mut().zip(lights) {
+            for level in 1..softness.levels {
+                let (finest, step) = (&map.levels[0].0, LEVEL_STEP.pow(level as u32));
+                let made = if softness.smooth_edges { finest.split(step) } else { finest.thinned(step) };
+                map.levels.push((made, softness.band(level)));
+            }
+        }
+        maps
+    }
+
+    /// With only its finest level, and nothing on that.
+    fn empty(towards_light: Vec3, softness: Softness, receivers: &[Vec3; 8]) -> Self {
         let right = Vec3::Y.cross(towards_light).normalize_or(Vec3::X);
-        let turn = Mat3A::from_cols(right.into(), towards_light.cross(right).into(), towards_light.into()).transpose();
+        let axes = [right, towards_light.cross(right), towards_light].map(Vec3A::from);
         let texels_per_unit = 1.0 / softness.texel;
-        let turned = |point: Vec3| turn * Vec3A::from(point) * texels_per_unit;
 
         // The map is made of whole coarsest texels, so that they stay put from one pose to the next.
         let coarsest = LEVEL_STEP.pow(softness.levels as u32 - 1) as f32;
-        let corners = receivers.map(|corner| turned(corner) / coarsest);
+        let corners = receivers.map(|at| Vec3A::from(axes.map(|axis| axis.dot(at.into()))) * texels_per_unit / coarsest);
         let corner = (corners.into_iter().fold(Vec3A::MAX, Vec3A::min).floor() - 1.0) * coarsest;
         let size = (corners.into_iter().fold(Vec3A::MIN, Vec3A::max).ceil() + 1.0) * coarsest - corner;
-
-        let points: Vec<Vec3A> = points.iter().map(|&point| turned(point) - corner).collect();
-        let mut levels = vec![Level::drawn(size.x as usize, size.y as usize, &points, triangles)];
-        for step in (1..softness.levels as u32).map(|level| LEVEL_STEP.pow(level)) {
-            levels.push(if softness.smooth_edges { levels[0].split(step) } else { levels[0].thinned(step) });
-        }
-        let levels = levels.into_iter().zip((0..).map(|level| softness.band(level))).collect();
-        Self { turn, corner, texels_per_unit, levels }
+        let levels = vec![(Level::empty(size.x as usize, size.y as usize), softness.band(0))];
+        Self { axes, corner, texels_per_unit, levels }
     }
 
-    /// The share of the light that reaches a point.
-    pub fn visibility(&self, point: Vec3A, normal: Vec3A) -> f32 {
-        let normal = self.turn * normal;
-        let lift = LIFT + GLANCING_LIFT * (1.0 - normal.z).powi(3);
-        let at = self.turn * point * self.texels_per_unit - self.corner + normal * lift;
-        let facing = normal.z.max(LEAST_FACING);
-        let slope = normal.truncate() / -facing;
-        let blocked: f32 = self.levels.iter().map(|(level, band)| level.blocked(at, slope, facing, band)).sum();
-        (1.0 - blocked).max(0.0)
+    /// The way to the light.
+    pub fn direction(&self) -> Vec3A {
+        self.axes[2]
+    }
+
+    /// Where points are on the map, in texels.
+    #[inline(always)]
+    fn place<S: Simd>(&self, point: Triples<S>) -> Triples<S> {
+        Triples {
+            x: point.along(self.axes[0] * self.texels_per_unit) - self.corner.x,
+            y: point.along(self.axes[1] * self.texels_per_unit) - self.corner.y,
+            z: point.along(self.axes[2] * self.texels_per_unit) - self.corner.z,
+        }
     }
 }
 
@@ -127,43 +142,13 @@ impl Level {
         Self { columns, rows, heights: vec![EMPTY; (columns + 2 * BORDER) * (rows + 2 * BORDER)], lower: None }
     }
 
-    fn index(&self, column: usize, row: usize) -> usize {
-        (row + BORDER) * (self.columns + 2 * BORDER) + column + BORDER
+    #[inline]
+    fn stride(&self) -> usize {
+        self.columns + 2 * BORDER
     }
 
-    fn drawn(columns: usize, rows: usize, points: &[Vec3A], triangles: &[[u32; 3]]) -> Self {
-        /// Few enough to sift within the fastest cache.
-        const BATCH: usize = 512;
-
-        let cells: Vec<[u16; 2]> =
-            points.iter().map(|p| [ceiling(p.x - 0.5, columns) as u16, ceiling(p.y - 0.5, rows) as u16]).collect();
-        let mut level = Self::empty(columns, rows);
-        let mut kept = [[0; 3]; BATCH];
-        // The sifting has no branches, since none of them could be predicted.
-        for batch in triangles.chunks(BATCH) {
-            // Most triangles of a dense head fall between texel centres.
-            let mut count = 0;
-            for &triangle in batch {
-                let [a, b, c] = triangle.map(|v| cells[v as usize]);
-                kept[count] = triangle;
-                count += usize::from(((a[0] != b[0]) | (a[0] != c[0])) & ((a[1] != b[1]) | (a[1] != c[1])));
-            }
-            // What faces away from the light is behind something that faces it.
-            let mut facing = 0;
-            for index in 0..count {
-                let [a, b, c] = kept[index].map(|v| points[v as usize]);
-                kept[facing] = kept[index];
-                facing += usize::from((b - a).cross(c - a).z > 0.0);
-            }
-            for triangle in &kept[..facing] {
-                let Some(edges) = Edges::new(triangle.map(|v| points[v as usize])) else { continue };
-                edges.fill(columns, rows, |column, row, height| {
-                    let index = level.index(column, row);
-                    level.heights[index] = level.heights[index].max(height);
-                });
-            }
-        }
-        level
+    fn index(&self, column: usize, row: usize) -> usize {
+        (row + BORDER) * self.stride() + column + BORDER
     }
 
     /// The middle texel of each square `step` wide.
@@ -204,54 +189,6 @@ impl Level {
         }
         Self { lower: Some([lower, shares]), ..level }
     }
-
-    /// The share of the filter round a receiver that is covered by occluders in `band`.
-    #[inline]
-    fn blocked(&self, at: Vec3A, slope: Vec2, facing: f32, band: &Band) -> f32 {
-        const TAPS: Vec4 = Vec4::new(-1.0, 0.0, 1.0, 2.0);
-
-        let (height, at, slope) = (at.z, at.truncate() / band.scale, slope * band.scale);
-        let (column, row) = (ceiling(at.x - 0.5, self.columns), ceiling(at.y - 0.5, self.rows));
-        let within = (at + 0.5 - Vec2::new(column as i32 as f32, row as i32 as f32)).clamp(Vec2::ZERO, Vec2::ONE);
-        let stride = self.columns + 2 * BORDER;
-        let first = self.index(column, row) - 2 * stride - 2;
-
-        let window = |texels: &[f32]| {
-            let texels = &texels[first..][..3 * stride + 4];
-            [0, 1, 2, 3].map(|row| Vec4::from_slice(&texels[row * stride..]))
-        };
-
-        // To occlude, a texel must be above both the receiver and its tangent plane. Mostly, none is.
-        let along_row = (TAPS - within.x) * slope.x;
-        let floors = ((TAPS - within.y) * slope.y).to_array().map(|row| (along_row + row).max(Vec4::ZERO) + height);
-        let above = |heights: [Vec4; 4]| [0, 1, 2, 3].map(|row| heights[row] - floors[row]);
-        let upper = above(window(&self.heights));
-        if upper[0].max(upper[1]).max(upper[2].max(upper[3])).cmple(Vec4::splat(band.from)).all() {
-            return 0.0;
-        }
-
-        let rise = band.rise.min(facing / (CLEARANCE * band.scale));
-        let blocking =
-            |above: Vec4| ((above - band.from) * rise).min((band.to - above) * band.fall).clamp(Vec4::ZERO, Vec4::ONE);
-        let mut blocked = upper.map(blocking);
-        if let Some([lower, shares]) = &self.lower {
-            let (lower, shares) = (above(window(lower)), window(shares));
-            blocked = [0, 1, 2, 3].map(|row| blocked[row] + (blocking(lower[row]) - blocked[row]) * shares[row]);
-        }
-        (Mat4::from_cols(blocked[0], blocked[1], blocked[2], blocked[3]) * spline(within.y)).dot(spline(within.x))
-    }
-}
-
-/// The weights of a uniform cubic B-spline, `t` of the way from its second knot to its third.
-#[inline]
-fn spline(t: f32) -> Vec4 {
-    const POWERS: [Vec4; 4] = [
-        Vec4::new(1.0 / 6.0, 4.0 / 6.0, 1.0 / 6.0, 0.0),
-        Vec4::new(-0.5, 0.0, 0.5, 0.0),
-        Vec4::new(0.5, -1.0, 0.5, 0.0),
-        Vec4::new(-1.0 / 6.0, 0.5, -0.5, 1.0 / 6.0),
-    ];
-    ((POWERS[3] * t + POWERS[2]) * t + POWERS[1]) * t + POWERS[0]
 }
 
 #[cfg(test)]
@@ -264,7 +201,32 @@ mod tests {
     fn roof(height: f32, towards_light: Vec3) -> ShadowMap {
         let points = [Vec3::new(0.0, -9.0, height), Vec3::new(0.0, 9.0, height), Vec3::new(-9.0, 0.0, height)];
         let receivers = std::array::from_fn(|corner| Vec3::splat(if corner == 0 { -1.0 } else { 1.0 }).with_z(0.0));
-        ShadowMap::new(towards_light, SOFTNESS, &receivers, &points, &[[0, 1, 2]])
+        ShadowMap::all(&[(towards_light, SOFTNESS)], &receivers, &points.map(Vec3A::from), &[[0, 1, 2]]).remove(0)
+    }
+
+    #[test]
+    fn every_level_casts_the_plain_heights() {
+        let mut dice = fastrand::Rng::with_seed(1);
+        let mut vector = || Vec3A::new(dice.f32(), dice.f32(), dice.f32()) - 0.5;
+        let mut points = Vec::new();
+        for size in [0.004, 0.02, 0.05, 0.02, 0.3].repeat(301) {
+            let at = 2.4 * vector();
+            points.extend([(); 3].map(|()| at + size * vector()));
+        }
+        let triangles: Vec<[u32; 3]> = (0..points.len() as u32 / 3).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect();
+        let lights = [Vec3::Z, Vec3::new(0.6, 0.0, -0.8)].map(|way| (way, SOFTNESS));
+        let receivers = std::array::from_fn(|corner| Vec3::splat(if corner == 0 { -1.0 } else { 1.0 }).with_z(0.0));
+        let maps = || ShadowMap::all(&lights, &receivers, &points, &triangles);
+        let tuned = crate::numeric::simd::at_each_level(|| {
+            maps().into_iter().map(|mut map| map.levels.remove(0).0.heights).collect::<Vec<_>>()
+        });
+        for (tuned, map) in tuned.iter().zip(maps()) {
+            let plain = map.plain_heights(&points, &triangles);
+            assert!(plain.iter().filter(|&&height| height > EMPTY).count() > 3000);
+            // The two may round differently a texel that is right on an edge.
+            let unlike = tuned.iter().zip(&plain).filter(|(tuned, plain)| (*tuned - *plain).abs() > 0.01).count();
+            assert!(unlike <= 2, "{unlike} texels differ");
+        }
     }
 
     #[test]
@@ -272,7 +234,7 @@ mod tests {
         for lean in [0.0, 0.5, 2.0, 4.0] {
             let map = roof(0.0, Vec3::new(lean, 0.3, 1.0).normalize());
             for step in 0..100 {
-                assert_eq!(map.visibility(Vec3A::new(-0.2 - step as f32 * 0.003, 0.0, 0.0), Vec3A::Z), 1.0);
+                assert_eq!(map.plain_visibility(Vec3A::new(-0.2 - step as f32 * 0.003, 0.0, 0.0), Vec3A::Z), 1.0);
             }
         }
     }
@@ -281,7 +243,7 @@ mod tests {
     fn the_penumbra_widens_with_distance() {
         let widths = [0.03, 0.12, 0.5].map(|height| {
             let map = roof(height, Vec3::Z);
-            let seen: Vec<f32> = (-500..500).map(|x| map.visibility(Vec3A::X * x as f32 / 1000.0, Vec3A::Z)).collect();
+            let seen: Vec<f32> = (-500..500).map(|x| map.plain_visibility(Vec3A::X * x as f32 / 1000.0, Vec3A::Z)).collect();
             assert!(seen[0] < 1e-3 && seen[999] == 1.0);
             assert!(seen.windows(2).all(|pair| pair[1] > pair[0] - 1e-5));
             seen.iter().filter(|share| (0.1..0.9).contains(*share)).count()
