@@ -11,10 +11,13 @@ use super::raster::{ceiling, clip};
 use super::samples::{Buffer, Mask, members, nearer, place};
 use super::scene::Scene;
 use super::sweep::{Between, Swept};
+use crate::numeric::simd::set_bits;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cluster<'a> {
     triangles: &'a [u32],
+    /// A bit for each of them that may still be seen.
+    chosen: u64,
     /// In the picture, with the nearness as Z.
     low: Vec3A,
     high: Vec3A,
@@ -28,7 +31,7 @@ pub(super) fn bin<'a>(scene: &Scene, triangles: &'a [u32], rows: usize) -> Vec<V
         let (mut low, mut high, mut is_plain) = (Vec3A::MAX, Vec3A::MIN, true);
         for &triangle in triangles {
             let corners = scene.corners(triangle);
-            let [a, b, c] = [0, 1, 2].map(|corner| scene.projected[corners[corner]]);
+            let (a, b, c) = (scene.projected[corners[0]], scene.projected[corners[1]], scene.projected[corners[2]]);
             (low, high) = (low.min(a.min(b).min(c)), high.max(a.max(b).max(c)));
             if scene.needs_clipping(corners) {
                 (low, high, is_plain) = (Vec3A::ZERO, scene.film.size().extend(f32::MAX).into(), false);
@@ -37,7 +40,7 @@ pub(super) fn bin<'a>(scene: &Scene, triangles: &'a [u32], rows: usize) -> Vec<V
         }
         is_plain &= !scene.look.has_holes || triangles.iter().all(|&t| !scene.look.finish(t).alpha_varies);
         let is_in_view = high.truncate().cmpge(Vec2::ZERO).all() && low.truncate().cmple(scene.film.size()).all();
-        is_in_view.then_some(Cluster { triangles, low, high, is_plain })
+        is_in_view.then_some(Cluster { triangles, chosen: (1 << triangles.len()) - 1, low, high, is_plain })
     };
     let clusters: Vec<Cluster> = triangles.chunks(CLUSTER).filter_map(cluster).collect();
     // The bits of a nearness, which is never negative, sort as it does.
@@ -47,7 +50,7 @@ pub(super) fn bin<'a>(scene: &Scene, triangles: &'a [u32], rows: usize) -> Vec<V
     let count = (scene.film.height as usize).div_ceil(rows);
     let mut bands = vec![Vec::new(); count];
     for cluster in order.into_iter().map(|key| clusters[key as u32 as usize]) {
-        let [first, end] = [cluster.low.y, cluster.high.y].map(|y| ceiling(y / rows as f32, count));
+        let (first, end) = (ceiling(cluster.low.y / rows as f32, count), ceiling(cluster.high.y / rows as f32, count));
         bands[first.saturating_sub(1).min(end)..end].iter_mut().for_each(|band| band.push(cluster));
     }
     bands
@@ -62,21 +65,20 @@ pub(super) fn nearest<'a>(
     between: Option<Between>,
 ) -> (Buffer, Vec<Cluster<'a>>) {
     let mut buffer = Buffer::new(scene.film.width as usize, rows);
-    let mut swept = vec![Swept { has_others: true, is_between: false }; clusters.len()];
+    let mut swept: Vec<Swept> = clusters.iter().map(|cluster| Swept { others: cluster.chosen, between: 0 }).collect();
     for backs in [false, true] {
-        for (cluster, swept) in clusters.iter().zip(&mut swept).filter(|(_, swept)| swept.has_others) {
-            let now = match cluster {
-                _ if cluster.is_behind(&buffer) => Swept { has_others: false, is_between: true },
-                Cluster { is_plain: true, triangles, .. } => {
-                    buffer.sweep(triangles, &scene.look.rig.model.triangles, &scene.projected, backs, between)
-                }
-                Cluster { triangles, .. } => one_by_one(scene, &mut buffer, triangles, backs, between),
+        for (cluster, swept) in clusters.iter().zip(&mut swept).filter(|(_, swept)| swept.others != 0) {
+            let chosen = (cluster.triangles, swept.others);
+            let now = match cluster.is_plain {
+                _ if cluster.is_behind(&buffer) => Swept { others: 0, between: swept.others },
+                true => buffer.sweep(chosen, &scene.look.rig.model.triangles, &scene.projected, backs, between),
+                false => one_by_one(scene, &mut buffer, chosen, backs, between),
             };
-            *swept = Swept { is_between: swept.is_between || now.is_between, ..now };
+            *swept = Swept { between: swept.between | now.between, ..now };
         }
     }
-    let left = clusters.iter().zip(swept).filter(|(_, swept)| between.is_some() && swept.is_between);
-    (buffer, left.map(|(cluster, _)| *cluster).collect())
+    let left = clusters.iter().zip(swept).filter(|(_, swept)| between.is_some() && swept.between != 0);
+    (buffer, left.map(|(cluster, swept)| Cluster { chosen: swept.between, ..*cluster }).collect())
 }
 
 impl Cluster<'_> {
@@ -86,9 +88,9 @@ impl Cluster<'_> {
 }
 
 /// As [`Buffer::sweep`], for triangles that have holes or are cut by the near plane.
-fn one_by_one(scene: &Scene, buffer: &mut Buffer, triangles: &[u32], backs: bool, between: Option<Between>) -> Swept {
+fn one_by_one(scene: &Scene, buffer: &mut Buffer, (triangles, chosen): (&[u32], u64), backs: bool, between: Option<Between>) -> Swept {
     let (width, top) = (buffer.width as u32, buffer.rows.start as u32);
-    for &triangle in triangles {
+    for triangle in set_bits(chosen).map(|index| triangles[index]) {
         let corners = scene.corners(triangle);
         let [a, b, c] = corners.map(|v| scene.projected[v].truncate());
         if ((b - a).perp_dot(c - a) > 0.0) != backs {
@@ -107,5 +109,5 @@ fn one_by_one(scene: &Scene, buffer: &mut Buffer, triangles: &[u32], backs: bool
             });
         }
     }
-    Swept { has_others: true, is_between: true }
+    Swept { others: chosen, between: chosen }
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::clusters::clustered;
 use super::normals::Bending;
 use super::texture::Texture;
-use super::{iris, tint};
+use super::{iris, likeness, tint};
 use crate::eval::{Inputs, Posed};
 use crate::mesh::{Alpha, Material, Model, Piece, Wrap};
 use crate::rig::{Blocks, Eye, Rig, Role, Shading};
@@ -39,6 +39,8 @@ pub(super) struct Look<'a> {
     pub uvs: Vec<Vec2>,
     /// For each vertex, that of the triangles whose first corner it is.
     pub substances: Vec<Substance>,
+    /// As [`likeness::kinds`] gives them.
+    pub kinds: Vec<u8>,
     /// For each triangle.
     pub piece_of: Vec<u32>,
     /// The triangles that hide what is behind them wherever they are present, and those that are blended over it.
@@ -152,6 +154,7 @@ impl<'a> Look<'a> {
             uvs: model.color_uvs(),
             piece_of: (0..).zip(&model.pieces).flat_map(|(index, p)| p.triangles.clone().map(move |_| index)).collect(),
             substances: Vec::new(),
+            kinds: Vec::new(),
             solid: Vec::new(),
             blended: Vec::new(),
             casters: Vec::new(),
@@ -173,6 +176,7 @@ impl<'a> Look<'a> {
             look.colors[piece.vertices.clone()].fill(tint::hair(shading).extend(VEIL_ALPHA));
         }
         look.sort_triangles();
+        look.kinds = likeness::kinds(model, &look.colors);
         let finishes = model.pieces.iter().zip(&look.finishes).flat_map(|(p, own)| p.vertices.clone().map(move |_| own));
         look.substances = finishes.enumerate().map(|(vertex, finish)| look.substance(vertex, finish)).collect();
         if let Some(face) = rig.face.as_ref().filter(|_| !look.is_tinted) {

@@ -19,6 +19,7 @@ mod held;
 mod iris;
 mod layers;
 mod light;
+mod likeness;
 mod look;
 mod normals;
 mod page;

@@ -125,7 +125,7 @@ pub(super) fn place(sample: usize) -> Vec2 {
 /// 1 for each sample in the mask, and 0 for the rest.
 #[inline]
 pub(super) fn weights_of(mask: Mask) -> [Vec4; 2] {
-    let half = |bits: Mask| bytemuck::cast(LANES[usize::from(bits)].map(|lane| lane & 1.0_f32.to_bits()));
+    let half = |bits: Mask| Vec4::select(bytemuck::cast::<_, Vec4>(LANES[usize::from(bits)]).is_nan_mask(), Vec4::ONE, Vec4::ZERO);
     [half(mask & 15), half(mask >> 4)]
 }
 

@@ -5,7 +5,7 @@ use glam::{BVec3, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use super::camera::{Camera, EYE, Film, NEAR_Z};
 use super::light::{Ball, Studio, Surface};
 use super::look::{Look, Spot, Substance};
-use super::{color, iris};
+use super::{color, iris, likeness};
 use crate::eval::Posed;
 use crate::mesh::Alpha;
 
@@ -17,10 +17,6 @@ const GLINT: Vec3A = Vec3A::new(-0.17, 0.13, 1.0);
 const GLINT_FOLLOWS: f32 = 0.42;
 /// Shadows fall on what is within this many frame widths in front of the target or behind it.
 const SHADOWED_DEPTH: f32 = 1.0;
-
-/// The cosine of 25 degrees: a sharper bend within one pixel is a crease, whose sides are shaded apart.
-const LEAST_COSINE: f32 = 0.9;
-const MOST_COLOR_STEP: f32 = 0.06;
 
 /// The middle of a pixel may be a little outside the triangle that stands for it. Further than this, in
 /// barycentric terms, what the triangle says about it is a guess.
@@ -43,6 +39,8 @@ pub(super) struct Scene<'a> {
     /// As [`Film::project`] gives them. They mean nothing for points that the near plane cuts away.
     pub projected: Vec<Vec3A>,
     pub normals: Vec<Vec3A>,
+    /// As [`likeness::stamps`] gives them.
+    pub stamps: Vec<u32>,
     pub heat: Option<&'a [f32]>,
     /// Left, then right, or none without a face.
     eyeballs: Vec<Eyeball>,
@@ -73,16 +71,18 @@ impl<'a> Scene<'a> {
         let (staging, rotation) = (camera.staging(), Mat3A::from_quat(camera.rotation()));
         let points: Vec<Vec3A> = posed.positions.iter().map(|&point| staging.transform_point3a(point.into())).collect();
         let projected = points.iter().map(|&point| film.project(point.with_z(point.z.min(NEAR_Z)))).collect();
-        let normals = posed.normals.iter().map(|&normal| rotation * Vec3A::from(normal)).collect();
+        let normals: Vec<Vec3A> = posed.normals.iter().map(|&normal| rotation * Vec3A::from(normal)).collect();
         let eyeballs = look.rig.face.iter().flat_map(|face| &face.eyes).enumerate().map(|(side, eye)| Eyeball {
             centre: (staging * posed.matrices[eye.bone]).transform_point3a(eye.centre.into()),
             radius: eye.radius / camera.width,
             to_bind: (rotation * posed.eye_axes(look.rig, side, eye)).transpose(),
         });
         let glint = Quat::from_rotation_y(-GLINT_FOLLOWS * camera.yaw) * GLINT.normalize();
-        let studio = Studio::new(camera.zoom, &receivers(&points, film), &points, &look.casters);
-        let has_near_points = points.iter().any(|point| point.z > NEAR_Z);
+        let (low, high) = points.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+        let studio = Studio::new(camera.zoom, &receivers([low, high], film), &points, &look.casters);
+        let has_near_points = high.z > NEAR_Z;
         Self {
+            stamps: likeness::stamps(&look.rig.model.triangles, &normals, &look.kinds),
             has_near_points,
             glint,
             look,
@@ -104,32 +104,6 @@ impl<'a> Scene<'a> {
 
     pub fn needs_clipping(&self, corners: [usize; 3]) -> bool {
         self.has_near_points && corners.iter().any(|&v| self.points[v].z > NEAR_Z)
-    }
-
-    /// Whether two triangles that are at about the same depth in a pixel look enough alike to be shaded as one.
-    pub fn alike(&self, one: u32, other: u32) -> bool {
-        let (a, b) = (self.corners(one)[0], self.corners(other)[0]);
-        self.look.piece_of[one as usize] == self.look.piece_of[other as usize]
-            && self.normals[a].dot(self.normals[b]) > LEAST_COSINE
-            && self.look.colors[a].abs_diff_eq(self.look.colors[b], MOST_COLOR_STEP)
-    }
-
-    /// A quick test without a branch, which holds only if each of the `triangles` is [`Self::alike`] the `lead`.
-    #[inline]
-    pub fn all_alike(&self, triangles: &[u32], lead: usize) -> bool {
-        /// Unit vectors that differ by less along each axis are within [`LEAST_COSINE`].
-        const MOST_NORMAL_STEP: f32 = 0.25;
-
-        let traits = |triangle: u32| {
-            let vertex = self.look.rig.model.triangles[triangle as usize][0] as usize;
-            (self.normals[vertex], self.look.colors[vertex], self.look.piece_of[triangle as usize])
-        };
-        let (lead, mut steps) = (traits(triangles[lead]), (Vec3A::ZERO, Vec4::ZERO, 0));
-        for &triangle in triangles {
-            let (normal, color, piece) = traits(triangle);
-            steps = (steps.0.max((normal - lead.0).abs()), steps.1.max((color - lead.1).abs()), steps.2 | piece ^ lead.2);
-        }
-        steps.0.cmplt(Vec3A::splat(MOST_NORMAL_STEP)).all() & steps.1.cmple(Vec4::splat(MOST_COLOR_STEP)).all() & (steps.2 == 0)
     }
 
     /// Whether a texture or a vertex colour leaves anything of a triangle at one sample of the picture.
@@ -227,11 +201,10 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// The corners of a box round all that can be in the picture.
-fn receivers(points: &[Vec3A], film: Film) -> [Vec3; 8] {
+/// The corners of a box round as much of the `bounds` as can be in the picture.
+fn receivers(bounds: [Vec3A; 2], film: Film) -> [Vec3; 8] {
     let frame = film.size() / (2.0 * film.width as f32) * (1.0 + SHADOWED_DEPTH / EYE.z);
     let most = Vec3A::from(frame.extend(SHADOWED_DEPTH));
-    let (low, high) = points.iter().fold((most, -most), |(low, high), &point| (low.min(point), high.max(point)));
-    let [low, high] = [low, high].map(|corner| Vec3::from(corner.max(-most).min(most)));
+    let [low, high] = bounds.map(|corner| Vec3::from(corner.max(-most).min(most)));
     std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), high, low))
 }

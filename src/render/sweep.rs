@@ -19,13 +19,13 @@ pub(super) struct Between<'a> {
     pub peeled: Option<&'a [Pixel]>,
 }
 
-/// What became of a cluster.
+/// What became of a cluster, with a bit for each of its triangles.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Swept {
-    /// Whether any triangle was passed over for facing the other way.
-    pub has_others: bool,
-    /// Whether any sample was between the layers.
-    pub is_between: bool,
+    /// Those that were passed over for facing the other way.
+    pub others: u64,
+    /// Those that have a sample between the layers.
+    pub between: u64,
 }
 
 /// The fields of `raster::Edges`, and the pixels of the bounds.
@@ -40,17 +40,17 @@ struct Setup<S: Simd> {
 }
 
 impl Buffer {
-    /// Draws those of the `triangles` that show their backs, or else those that show their fronts.
+    /// Draws those of a cluster's `triangles` that are `chosen` by a bit and show their backs, or else their fronts.
     pub fn sweep(
         &mut self,
-        triangles: &[u32],
+        (triangles, chosen): (&[u32], u64),
         corners: &[[u32; 3]],
         projected: &[Vec3A],
         backs: bool,
         between: Option<Between>,
     ) -> Swept {
         let mut swept = Swept::default();
-        vectorised!(simd => self.sweep_all(simd, triangles, (corners, projected), backs, between, &mut swept));
+        vectorised!(simd => self.sweep_all(simd, (triangles, chosen), (corners, projected), backs, between, &mut swept));
         swept
     }
 
@@ -58,13 +58,13 @@ impl Buffer {
     fn sweep_all<S: Simd>(
         &mut self,
         simd: S,
-        triangles: &[u32],
+        (triangles, chosen): (&[u32], u64),
         (corners, projected): (&[[u32; 3]], &[Vec3A]),
         backs: bool,
         between: Option<Between>,
         swept: &mut Swept,
     ) {
-        for triangles in triangles.chunks(Floats::<S>::LEN) {
+        for (first, triangles) in (0..).step_by(Floats::<S>::LEN).zip(triangles.chunks(Floats::<S>::LEN)) {
             let mut rows = [[[0.0; 4]; WIDEST]; 3];
             for (lane, &triangle) in triangles.iter().enumerate().take(WIDEST) {
                 for (rows, vertex) in rows.iter_mut().zip(corners[triangle as usize]) {
@@ -78,9 +78,9 @@ impl Buffer {
             let is_back = (abc[1] - abc[0]).cross(abc[2] - abc[0]).z.simd_gt(splat(simd, 0.0));
             let (setup, is_drawn) = self.set_up(simd, abc);
             let is_wanted = if backs { is_back } else { !is_back };
-            swept.has_others |= (is_drawn & !is_wanted).any_true();
-            for lane in set_bits((is_drawn & is_wanted).to_bitmask()) {
-                swept.is_between |= self.fill(simd, triangles[lane], &setup, lane, between);
+            swept.others |= (is_drawn & !is_wanted).to_bitmask() << first & chosen;
+            for lane in set_bits((is_drawn & is_wanted).to_bitmask() & chosen >> first) {
+                swept.between |= u64::from(self.fill(simd, triangles[lane], &setup, lane, between)) << (first + lane);
             }
         }
     }
@@ -161,7 +161,7 @@ impl Buffer {
 }
 
 #[inline(always)]
-fn samples<S: Simd>(simd: S, values: &[glam::Vec4; 2]) -> f32x8<S> {
+pub(super) fn samples<S: Simd>(simd: S, values: &[glam::Vec4; 2]) -> f32x8<S> {
     f32x8::load_array_ref(simd, bytemuck::cast_ref(values))
 }
 
@@ -191,8 +191,8 @@ mod tests {
         };
         let tuned = |between| {
             let mut buffer = Buffer::new(32, 8..24);
-            for backs in [false, true] {
-                buffer.sweep(&all, &corners, &projected, backs, between);
+            for (backs, cluster) in [false, true].into_iter().flat_map(|backs| all.chunks(16).map(move |c| (backs, c))) {
+                buffer.sweep((cluster, u64::MAX), &corners, &projected, backs, between);
             }
             buffer.pixels
         };

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::u32x8;
 use glam::{Vec2, Vec3A, Vec4};
 use image::RgbImage;
 use rayon::prelude::*;
@@ -14,9 +15,10 @@ use super::color::{Encoder, from_srgb};
 use super::fragments::Fragment;
 use super::layers::{Cluster, bin, nearest};
 use super::probes::Probes;
-use super::samples::{Buffer, Mask, Pixel, SAMPLES, middle_of, nearer, weights_of};
+use super::samples::{Buffer, Mask, Pixel, SAMPLES, middle_of, weights_of};
 use super::scene::{Scene, Subject};
-use super::sweep::Between;
+use super::sweep::{Between, samples};
+use crate::numeric::simd::*;
 
 /// Few enough that a band's samples stay in the cache.
 const BAND_ROWS: usize = 16;
@@ -97,7 +99,8 @@ impl Band<'_> {
         let rows = stacks.chunks(self.width).zip(bytes.as_chunks_mut().0.chunks_mut(self.width));
         for (row, (stacks, pixels)) in self.rows.clone().zip(rows) {
             let backdrop = top.lerp(bottom, row as f32 / self.scene.film.height as f32);
-            for (stack, pixel) in stacks.iter().zip(pixels) {
+            pixels.fill(encoder.encode(backdrop));
+            for (stack, pixel) in stacks.iter().zip(pixels).filter(|(stack, _)| stack.through != [Vec4::ONE; 2]) {
                 let through = (stack.through[0] + stack.through[1]).element_sum();
                 *pixel = encoder.encode((stack.color + backdrop * through) / SAMPLES as f32);
             }
@@ -106,29 +109,39 @@ impl Band<'_> {
 
     /// Lays `layer` under the `stacks`, and tells whether any of it could be seen.
     fn composite(&self, layer: &[Pixel], probes: &Probes, stacks: &mut [Stack]) -> bool {
-        let mut batch = Batch { fragments: Vec::with_capacity(BATCH), samples: Vec::with_capacity(BATCH) };
+        let mut batch = Batch { fragments: Vec::with_capacity(2 * BATCH), samples: Vec::with_capacity(2 * BATCH) };
         let mut is_seen = false;
         for (row, pixels) in layer.chunks(self.width).enumerate() {
-            for (column, pixel) in pixels.iter().enumerate().filter(|(_, pixel)| pixel.covered() != 0) {
-                let index = row * self.width + column;
-                let mut left = pixel.covered() & nearer(stacks[index].through, [Vec4::ZERO; 2]);
-                is_seen |= left != 0;
-                while left != 0 {
-                    let lead =
-                        if left >> MIDDLE_SAMPLE & 1 != 0 { MIDDLE_SAMPLE } else { left.trailing_zeros() as usize };
-                    let samples = self.surface(pixel, lead, left);
-                    left &= !samples;
-                    let (place, among) = (self.corner(column, row) + middle_of(samples), probes.among(column, row));
-                    batch.fragments.push(Fragment { triangle: pixel.triangles[lead], place, among });
-                    batch.samples.push((index as u32, samples));
-                    if batch.samples.len() == BATCH {
-                        self.lay(&mut batch, probes, stacks);
-                    }
-                }
+            vectorised!(simd => self.gather(simd, row, pixels, probes, stacks, &mut batch));
+            is_seen |= !batch.samples.is_empty();
+            if batch.samples.len() >= BATCH {
+                self.lay(&mut batch, probes, stacks);
             }
         }
         self.lay(&mut batch, probes, stacks);
         is_seen
+    }
+
+    /// Adds the fragments that can be seen in one row of a layer.
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, row: usize, pixels: &[Pixel], probes: &Probes, stacks: &[Stack], batch: &mut Batch) {
+        let gap = SURFACE_GAP / (self.width as f32 * EYE.z);
+        for (column, (pixel, stack)) in pixels.iter().zip(&stacks[row * self.width..]).enumerate() {
+            let nearness = samples(simd, &pixel.nearness);
+            let mut left = (nearness.simd_gt(0.0) & samples(simd, &stack.through).simd_gt(0.0)).to_bitmask() as Mask;
+            while left != 0 {
+                let lead = if left >> MIDDLE_SAMPLE & 1 != 0 { MIDDLE_SAMPLE } else { left.trailing_zeros() as usize };
+                let close = (nearness - pixel.nearness(lead)).abs().simd_lt(gap).to_bitmask() as Mask;
+                let (triangle, mut surface) = (pixel.triangles[lead], left);
+                if close != Mask::MAX || !self.scene.all_alike(simd, &pixel.triangles, triangle) {
+                    surface = self.surface(simd, pixel, triangle, left, close);
+                }
+                left &= !surface;
+                let (place, among) = (self.corner(column, row) + middle_of(surface), probes.among(column, row));
+                batch.fragments.push(Fragment { triangle, place, among });
+                batch.samples.push(((row * self.width + column) as u32, surface));
+            }
+        }
     }
 
     /// Empties a batch into the `stacks`.
@@ -142,23 +155,17 @@ impl Band<'_> {
         fragments.clear();
     }
 
-    /// Those of the samples `among` that can be shaded as one with the sample `lead`.
-    #[inline]
-    fn surface(&self, pixel: &Pixel, lead: usize, among: Mask) -> Mask {
-        let (gap, depth) = (SURFACE_GAP / (self.width as f32 * EYE.z), pixel.nearness(lead));
-        let close = nearer([Vec4::splat(gap); 2], [(pixel.nearness[0] - depth).abs(), (pixel.nearness[1] - depth).abs()]);
-        let same =
-            |triangle: u32| (0..SAMPLES).fold(0, |mask, s| mask | Mask::from(pixel.triangles[s] == triangle) << s);
-        let mut surface = same(pixel.triangles[lead]) & among;
-        if surface == among || (close == Mask::MAX && self.scene.all_alike(&pixel.triangles, lead)) {
-            return among;
-        }
+    /// Those of the samples `among` that can be shaded as one with the `lead` triangle, from those `close` in depth.
+    #[inline(always)]
+    fn surface<S: Simd>(&self, simd: S, pixel: &Pixel, lead: u32, among: Mask, close: Mask) -> Mask {
+        let triangles = u32x8::load_array_ref(simd, &pixel.triangles);
+        let mut surface = triangles.simd_eq(lead).to_bitmask() as Mask & among;
         let mut untried = among & !surface;
-        while untried != 0 {
+        while untried & close != 0 {
             let other = untried.trailing_zeros() as usize;
-            let of_other = same(pixel.triangles[other]) & untried;
+            let of_other = triangles.simd_eq(pixel.triangles[other]).to_bitmask() as Mask & untried;
             untried &= !of_other;
-            if close >> other & 1 != 0 && self.scene.alike(pixel.triangles[other], pixel.triangles[lead]) {
+            if close >> other & 1 != 0 && self.scene.alike(pixel.triangles[other], lead) {
                 surface |= of_other;
             }
         }

@@ -10,7 +10,7 @@ mod filter;
 #[cfg(test)]
 mod plain;
 
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{Vec3, Vec3A};
 
 use crate::numeric::simd::{Simd, Triples};
 
@@ -167,25 +167,38 @@ impl Level {
     fn split(&self, step: usize) -> Self {
         let mut level = Self::empty(self.columns / step, self.rows / step);
         let (mut lower, mut shares) = (level.heights.clone(), vec![0.0; level.heights.len()]);
-        for (column, row) in (0..level.rows).flat_map(|row| (0..level.columns).map(move |column| (column, row))) {
-            let rows = (0..step).map(|down| &self.heights[self.index(column * step, row * step + down)..][..step]);
-            let (mut low, mut high) = (f32::MAX, EMPTY);
-            for &height in rows.clone().flatten() {
-                (low, high) = (if height < low { height } else { low }, if height > high { height } else { high });
+        // Down the columns first, since whole rows are vectorised.
+        let mut columns = vec![0.0; 6 * self.columns];
+        for row in 0..level.rows {
+            let rows = (0..step).map(|down| &self.heights[self.index(0, row * step + down)..][..self.columns]);
+            columns.fill(0.0);
+            let mut parts = columns.chunks_exact_mut(self.columns);
+            let [low, high, upper, count, under, middle] = [(); 6].map(|()| parts.next().unwrap_or_default());
+            low.fill(f32::MAX);
+            high.fill(EMPTY);
+            for heights in rows.clone() {
+                for ((low, high), &height) in low.iter_mut().zip(&mut *high).zip(heights) {
+                    (*low, *high) = (if height < *low { height } else { *low }, if height > *high { height } else { *high });
+                }
             }
-            if high == EMPTY {
-                continue;
+            for ((middle, low), high) in middle.chunks_mut(step).zip(low.chunks(step)).zip(high.chunks(step)) {
+                let (low, high) = (low.iter().fold(f32::MAX, |a, &b| if b < a { b } else { a }), high.iter().fold(EMPTY, |a, &b| if b > a { b } else { a }));
+                middle.fill(0.5 * (low + high));
             }
-            // The sum and the count of those above, then of those below.
-            let mut sums = Vec4::ZERO;
-            for &height in rows.flatten() {
-                let is_above = f32::from(2.0 * height >= low + high);
-                sums +=
-                    Vec4::new(height, 1.0, height, 1.0) * Vec4::new(is_above, is_above, 1.0 - is_above, 1.0 - is_above);
+            for heights in rows {
+                for (column, &height) in heights.iter().enumerate() {
+                    let is_above = f32::from(height >= middle[column]);
+                    upper[column] += height * is_above;
+                    under[column] += height * (1.0 - is_above);
+                    count[column] += is_above;
+                }
             }
-            let index = level.index(column, row);
-            (level.heights[index], lower[index]) = (sums.x / sums.y, sums.z / sums.w.max(1.0));
-            shares[index] = sums.w / (step * step) as f32;
+            for (column, ((upper, count), under)) in upper.chunks(step).zip(count.chunks(step)).zip(under.chunks(step)).enumerate() {
+                let (count, index) = (count.iter().sum::<f32>(), level.index(column, row));
+                let others = (step * step) as f32 - count;
+                (level.heights[index], lower[index]) = (upper.iter().sum::<f32>() / count, under.iter().sum::<f32>() / others.max(1.0));
+                shares[index] = others / (step * step) as f32;
+            }
         }
         Self { lower: Some([lower, shares]), ..level }
     }
