@@ -71,7 +71,8 @@ impl<'a> Cover<'a> {
 
         let back = turned.inverse();
         let room = |(spot, ..): &(Anchor, usize, f32)| {
-            let [a, b, c] = spot.points.map(|point| at(point as usize) - self.eye.centre);
+            let corner = |corner: usize| at(spot.points[corner] as usize) - self.eye.centre;
+            let (a, b, c) = (corner(0), corner(1), corner(2));
             let offset = a * spot.shares[0] + b * spot.shares[1] + c * spot.shares[2];
             let facing = (b - a).cross(c - a).normalize_or_zero().dot(offset.normalize_or_zero());
             (self.height(back * offset), facing > FACING)

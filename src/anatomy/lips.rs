@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{Vec2, Vec3};
 
 use super::Opening;
-use crate::mesh::{Planes, Segment, Surface};
+use crate::mesh::{Planes, Segment, Surface, bounds, from_right_to_left};
 
 /// The triangles of the upper and of the lower lip.
 pub(crate) struct Lips {
@@ -33,7 +33,7 @@ impl Lips {
         let triangles = [1.0, -1.0].map(|sign| {
             let on_lip =
                 |&p: &u32| mouth.distance[p as usize] < REACH * mouth.half_width && mouth.side[p as usize] * sign > 0.0;
-            skin.triangles.iter().filter(|triangle| triangle.iter().all(on_lip)).copied().collect()
+            from_right_to_left(&skin.points, skin.triangles.iter().filter(|t| t.iter().all(on_lip)).copied().collect())
         });
         let chain = &mouth.chains[0];
         Self { triangles, corners: [chain[0] as usize, chain[chain.len() - 1] as usize] }
@@ -74,13 +74,16 @@ impl LipSection {
 
     /// The heights that both lips reach: from the bottom of the upper to the top of the lower.
     fn shared_heights(&self) -> RangeInclusive<f32> {
-        let [upper, lower] = self.lips.each_ref().map(|lip| lip.iter().flatten().map(|end| end.y));
-        upper.fold(f32::MAX, f32::min)..=lower.fold(f32::MIN, f32::max)
+        let [upper, lower] = &self.lips;
+        bounds(upper)[0].y..=bounds(lower)[1].y
     }
 
     /// Whether the outlines of the two lips meet.
     pub fn crosses(&self) -> bool {
         let ([upper, lower], (bottom, top)) = (&self.lips, self.shared_heights().into_inner());
+        if bottom > top {
+            return false;
+        }
         let high: Vec<Segment> = lower.iter().filter(|[a, b]| a.y.max(b.y) >= bottom).copied().collect();
         upper.iter().filter(|[a, b]| a.y.min(b.y) <= top).any(|&a| high.iter().any(|&b| intersect(a, b)))
     }
@@ -124,8 +127,8 @@ fn distance([a, b]: Segment, point: Vec2) -> f32 {
 
 fn intersect(a: Segment, b: Segment) -> bool {
     let straddles = |[from, to]: Segment, ends: Segment| {
-        let [first, second] = ends.map(|end| (to - from).perp_dot(end - from) > 0.0);
-        first != second
+        let is_left = |end: Vec2| (to - from).perp_dot(end - from) > 0.0;
+        is_left(ends[0]) != is_left(ends[1])
     };
     straddles(a, b) && straddles(b, a)
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Seal;
 use super::rim::WRONG_ORDER;
 use crate::diag::{Error, Result};
-use crate::mesh::{Anchor, Pull, Surface};
+use crate::mesh::{Anchor, Pull, Surface, corner};
 use crate::numeric::smoothstep;
 
 /// How many evenly spaced places an edge is read at, from corner to corner.
@@ -55,10 +55,12 @@ impl Profile {
     }
 
     /// The value on the upper (0) or lower (1) edge. Beyond a corner it is the corner's.
+    #[inline]
     pub fn at(&self, half: usize, across: f32) -> Vec3 {
         let place = (across.clamp(-1.0, 1.0) + 1.0) * 0.5 * (STATIONS - 1) as f32;
-        let before = (place as usize).min(STATIONS - 2);
-        self.0[half][before].lerp(self.0[half][before + 1], place - before as f32)
+        let before = (place as u8).min(STATIONS as u8 - 2);
+        let at = |station: u8| corner(&self.0[half], station.into());
+        at(before).lerp(at(before + 1), place - f32::from(before)).into()
     }
 
     /// Blurred by `blur` in the middle, and less and less towards the corners, which stay as they are.

@@ -2,7 +2,7 @@
 
 use super::gauge::Driven;
 use super::subject::Subject;
-use super::tree::{Bounds, Fitted, Tree};
+use super::tree::{Fit, Fitted, Tree};
 use super::zone::{Patch, Zone};
 
 pub(super) struct Body {
@@ -14,7 +14,7 @@ pub(super) struct Body {
 #[derive(Default)]
 pub(super) struct Stance {
     pub patch: Patch,
-    pub bounds: Vec<Bounds>,
+    pub fit: Fit,
 }
 
 impl Body {
@@ -26,13 +26,13 @@ impl Body {
     pub fn pose(&self, driven: &Driven, stance: &mut Stance) -> bool {
         let moved = self.zone.pose(driven, &mut stance.patch);
         if moved {
-            self.tree.fit(&stance.patch.points, &mut stance.bounds);
+            self.tree.fit(&stance.patch.points, &mut stance.fit);
         }
         moved
     }
 
     pub fn posed<'a>(&'a self, driven: &Driven, stance: &'a mut Stance) -> Fitted<'a> {
         self.pose(driven, stance);
-        Fitted { tree: &self.tree, points: &stance.patch.points, bounds: &stance.bounds }
+        Fitted { tree: &self.tree, points: &stance.patch.points, fit: &stance.fit }
     }
 }

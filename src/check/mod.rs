@@ -7,6 +7,7 @@
 
 mod audit;
 mod body;
+mod bounds;
 mod case;
 mod finding;
 mod gauge;

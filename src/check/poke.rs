@@ -3,17 +3,19 @@
 //! Spots on the outer skin are tested for being inside the solid, by a ray away from its centre. So teeth that are
 //! merely in front of a lip, or that touch only its lining, count for nothing.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 
 use super::Mark;
 use super::body::{Body, Stance};
+use super::bounds::Bounds;
 use super::gauge::{Driven, Meter, Reading};
 use super::lip_contact::LipContact;
 use super::sight::best_view;
 use super::subject::Subject;
-use super::tree::{Bounds, Fitted};
+use super::tree::{Fit, Fitted};
 use super::zone::Zone;
 use crate::mesh::Anchor;
 use crate::rig::Role;
@@ -52,7 +54,8 @@ pub(super) struct Poke {
 struct Scene<'a> {
     solid: Fitted<'a>,
     skin: Fitted<'a>,
-    lining: Fitted<'a>,
+    /// Whether the lining is in the way of a line of sight. Most poses need none, and so leave it unposed.
+    lining: &'a dyn Fn(Vec3, Vec3) -> bool,
     centre: Vec3,
     /// No point of the solid is further from the centre.
     radius: f32,
@@ -90,10 +93,12 @@ impl Poke {
             spots,
             first_spots,
         };
-        let mut bounds: [Vec<Bounds>; 3] = Default::default();
-        poke.bodies.iter().zip(&mut bounds).for_each(|(body, bounds)| body.tree.fit(points, bounds));
-        let centre = pivot.map_or_else(|| middle(&bounds[0]), |(_, centre)| centre);
-        let scene = poke.scene([points; 3], bounds.each_ref().map(Vec::as_slice), centre, f32::INFINITY);
+        let mut fits: [Fit; 3] = Default::default();
+        poke.bodies.iter().zip(&mut fits).for_each(|(body, fit)| body.tree.fit(points, fit));
+        let [solid, skin, lining] = [0, 1, 2].map(|i| Fitted { tree: &poke.bodies[i].tree, points, fit: &fits[i] });
+        let centre = pivot.map_or_else(|| middle(&solid), |(_, centre)| centre);
+        let scene =
+            Scene { solid, skin, lining: &|from, way| lining.cast(from, way, |_| true), centre, radius: f32::INFINITY };
         let at_rest = poke.deepest(&scene, 0..poke.spots.len(), Reading::default());
         let sunk = poke.spots.iter().filter_map(|s| Some((s.read(points), poke.seen_depth(&scene, s, 0.0)?.value)));
         let (sunk, slide): (Vec<_>, _) = (sunk.collect(), SLIDE_MM * poke.mm);
@@ -111,30 +116,31 @@ impl Poke {
     }
 
     pub fn meter(&self) -> Meter<'_> {
-        let mut stances: [Stance; 3] = Default::default();
+        let (mut solid, mut skin, lining) = (Stance::default(), Stance::default(), RefCell::new(Stance::default()));
         let (mut centre, mut radius) = (Vec3::ZERO, f32::INFINITY);
         Box::new(move |driven: &Driven| {
-            let [solid_moved, ..] = [0, 1, 2].map(|i| self.bodies[i].pose(driven, &mut stances[i]));
-            let points = stances.each_ref().map(|stance| &stance.patch.points[..]);
-            let bounds = stances.each_ref().map(|stance| &stance.bounds[..]);
+            let solid_moved = self.bodies[0].pose(driven, &mut solid);
+            let (solid, skin) = (self.bodies[0].posed(driven, &mut solid), self.bodies[1].posed(driven, &mut skin));
             match self.pivot.map(|(bone, at)| driven.matrices[bone].transform_point3(at)) {
                 Some(pivot) if solid_moved || pivot != centre => {
-                    let squares = self.bodies[0].zone.points().map(|p| points[0][p].distance_squared(pivot));
+                    let squares = self.bodies[0].zone.points().map(|p| solid.points[p].distance_squared(pivot));
                     (centre, radius) = (pivot, squares.fold(0.0, f32::max).sqrt());
                 }
                 Some(_) => {}
-                None => centre = middle(bounds[0]),
+                None => centre = middle(&solid),
             }
-            let scene = self.scene(points, bounds, centre, radius);
+            let lining = |from, way| self.bodies[2].posed(driven, &mut lining.borrow_mut()).cast(from, way, |_| true);
+            let scene = Scene { solid, skin, lining: &lining, centre, radius };
             let mut worst = Reading::default();
             scene.skin.near(&scene.solid, |near| {
                 worst = self.deepest(&scene, self.first_spots[near.start]..self.first_spots[near.end], worst);
             });
             if worst.value > DEEP_MM {
                 // Every ray leads away from the centre, so one that starts outside these bounds never enters them.
-                let reach = Bounds::around([centre.into()].into_iter()).with(bounds[0][0]);
+                let reach = Bounds::around([centre.into()].into_iter()).with(solid.fit.bounds[0]);
                 let is_in_reach = |skin: &Bounds| {
-                    skin.meets(&reach) & (Vec3A::from(centre).clamp(skin.low, skin.high).distance(centre.into()) < radius)
+                    skin.meets(&reach)
+                        & (Vec3A::from(centre).clamp(skin.low, skin.high).distance(centre.into()) < radius)
                 };
                 scene.skin.within(is_in_reach, |near| {
                     worst = self.deepest(&scene, self.first_spots[near.start]..self.first_spots[near.end], worst);
@@ -154,20 +160,14 @@ impl Poke {
         let (mut stance, skin) = (Stance::default(), self.bodies[1].zone.posed(driven));
         let solid = self.bodies[0].posed(driven, &mut stance);
         let pivot = self.pivot.map(|(bone, at)| driven.matrices[bone].transform_point3(at));
-        let centre = pivot.unwrap_or_else(|| middle(solid.bounds));
+        let centre = pivot.unwrap_or_else(|| middle(&solid));
         let strain = |point: usize| {
             let outward = (skin[point] - centre).normalize_or(Vec3::Z);
-            let hit = solid.first(skin[point] + outward * FAR_MM * self.mm, -outward);
-            hit.map_or(-FAR_MM, |hit| (FAR_MM - hit.distance / self.mm).max(-FAR_MM))
+            let hit = solid.first(skin[point] + outward * FAR_MM * self.mm, -outward, 2.0 * FAR_MM * self.mm);
+            hit.map_or(-FAR_MM, |hit| FAR_MM - hit.distance / self.mm)
         };
         let points = || self.bodies[1].zone.points();
         points().step_by(points().count() / MOST_PLACES + 1).map(strain).collect()
-    }
-
-    fn scene<'a>(&'a self, points: [&'a [Vec3]; 3], bounds: [&'a [Bounds]; 3], centre: Vec3, radius: f32) -> Scene<'a> {
-        let [solid, skin, lining] =
-            [0, 1, 2].map(|i| Fitted { tree: &self.bodies[i].tree, points: points[i], bounds: bounds[i] });
-        Scene { solid, skin, lining, centre, radius }
     }
 
     /// The deepest of some spots beyond its depth at rest, or `worst` if that is deeper.
@@ -190,8 +190,7 @@ impl Poke {
         let outward = (at - scene.centre).try_normalize()?;
         let (normal, point) = ((b - a).cross(c - a).try_normalize()?, spot.points[0] as usize);
         let seen = |at: Vec3, normal: Vec3, value: f32, role: Role| {
-            let view =
-                best_view(normal, 0.0, |view| [scene.skin, scene.lining].iter().any(|s| s.cast(at, view, |_| true)))?;
+            let view = best_view(normal, 0.0, |view| scene.skin.cast(at, view, |_| true) || (scene.lining)(at, view))?;
             Some(Reading { value, shows: true, part: role.name(), mark: Mark { at, view, radius: MARK_MM * self.mm } })
         };
         if normal.dot(outward) <= self.facing {
@@ -222,6 +221,6 @@ impl Poke {
     }
 }
 
-fn middle(bounds: &[Bounds]) -> Vec3 {
-    bounds.first().map_or(Vec3::ZERO, |all| all.low.midpoint(all.high).into())
+fn middle(solid: &Fitted<'_>) -> Vec3 {
+    solid.fit.bounds[0].low.midpoint(solid.fit.bounds[0].high).into()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::mesh::Segment;
+use crate::mesh::{Segment, bounds};
 use crate::numeric::simd::*;
 
 /// A depth buffer that is one pixel wide. It looks at sections whose X is forward and whose Y is up.
@@ -36,7 +36,8 @@ impl Front {
         let (count, width) = (self.rows.len() as f32, Floats::<S>::LEN);
         let (rows_per_unit, lanes) = (count / (heights.end - heights.start), Floats::<S>::from_fn(simd, |i| i as f32));
         for segments in outline.chunks(width) {
-            let [ax, ay, bx, by] = gathered(simd, |lane| bytemuck::cast(segments.get(lane).copied().unwrap_or_default()));
+            let [ax, ay, bx, by] =
+                gathered(simd, |lane| bytemuck::cast(segments.get(lane).copied().unwrap_or_default()));
             let (ax, ay) = (ax * turn.x - ay * turn.y, (ax * turn.y + ay * turn.x - heights.start) * rows_per_unit);
             let (bx, by) = (bx * turn.x - by * turn.y, (bx * turn.y + by * turn.x - heights.start) * rows_per_unit);
             // The rows whose middles it spans.
@@ -73,8 +74,7 @@ impl Skyline {
     ///
     /// One that covers the other leaves one line between them. One that has come out through the other leaves three.
     pub fn misordered(&mut self, [upper, lower]: [&[Segment]; 2]) -> f32 {
-        let bottom = upper.iter().flatten().map(|end| end.y).fold(f32::MAX, f32::min);
-        let top = lower.iter().flatten().map(|end| end.y).fold(f32::MIN, f32::max);
+        let (bottom, top) = (bounds(upper)[0].y, bounds(lower)[1].y);
         if bottom >= top {
             return 0.0;
         }
@@ -106,7 +106,8 @@ mod tests {
     fn every_level_draws_the_plain_front() {
         let mut dice = fastrand::Rng::with_seed(1);
         let mut point = || Vec2::new(dice.f32(), 3.0 * dice.f32() - 1.5);
-        let outline: Vec<Segment> = (0..37).map(|i| [point(), point() * 0.01 * i as f32]).map(|[a, by]| [a, a + by]).collect();
+        let outline: Vec<Segment> =
+            (0..37).map(|i| [point(), point() * 0.01 * i as f32]).map(|[a, by]| [a, a + by]).collect();
         let tuned = at_each_level(|| {
             let mut front = Front::new(128);
             front.draw(&outline, -1.0..1.0, 0.3);

@@ -4,8 +4,8 @@ use glam::{Affine3A, Vec3};
 
 use super::gauge::Driven;
 use super::subject::Subject;
-use crate::eval::blend;
-use crate::rig::Influences;
+use crate::eval::{Palette, deform};
+use crate::rig::{Influences, Joints, Morphs};
 
 /// A target that moves no point of a zone this far cannot bring it to any limit, so is not worth a search.
 const LEAST_TRAVEL_MM: f32 = 0.1;
@@ -14,13 +14,12 @@ const LEAST_WEIGHT: f32 = 0.0025;
 
 /// Some points of the welded surface, with all that deforms them.
 pub(super) struct Zone {
-    /// Each point, with its place in bind space.
-    points: Vec<(u32, Vec3)>,
-    influences: Vec<Influences>,
-    /// Each target that moves any of the points, with the moves.
-    deltas: Vec<(usize, Vec<(u32, Vec3)>)>,
-    /// Every bone that weighs on any of the points.
+    points: Vec<u32>,
+    /// Every target that moves any of the points, and every bone that weighs on any. The blocks number them so.
+    targets: Vec<usize>,
     bones: Vec<usize>,
+    morphs: Morphs,
+    joints: Joints,
     /// The targets and the bones that move the points enough to matter.
     pub moving_targets: Vec<usize>,
     pub moving_bones: Vec<usize>,
@@ -34,6 +33,9 @@ pub(super) struct Patch {
     pub points: Vec<Vec3>,
     weights: Vec<f32>,
     matrices: Vec<Affine3A>,
+    palette: Palette,
+    /// The zone's points alone.
+    own: Vec<Vec3>,
 }
 
 impl Zone {
@@ -44,7 +46,7 @@ impl Zone {
         points.dedup();
         let vertices = || points.iter().map(|&point| weld.vertex_of[point as usize] as usize);
         let mut point_at = vec![None; rig.model.positions.len()];
-        vertices().zip(&points).for_each(|(vertex, &point)| point_at[vertex] = Some(point));
+        vertices().zip(0..).for_each(|(vertex, place)| point_at[vertex] = Some(place));
 
         let mut deltas: Vec<(usize, Vec<(u32, Vec3)>)> = Vec::new();
         for (index, target) in rig.targets.iter().enumerate() {
@@ -58,14 +60,21 @@ impl Zone {
         for (bone, weight) in influences.iter().flat_map(Influences::iter) {
             heaviest[bone] = heaviest[bone].max(weight);
         }
-        let bones_over = |least: f32| (0..heaviest.len()).filter(|&bone| heaviest[bone] > least).collect();
+        let bones_over = |least: f32| Vec::from_iter((0..heaviest.len()).filter(|&bone| heaviest[bone] > least));
+        let bones = bones_over(0.0);
+        let renumbered = |own: &Influences| Influences {
+            bones: own.bones.map(|bone| bones.partition_point(|&other| other < bone.into()) as u16),
+            ..*own
+        };
+        let rest: Vec<Vec3> = vertices().map(|vertex| rig.model.positions[vertex]).collect();
         Self {
-            points: points.iter().copied().zip(vertices().map(|vertex| rig.model.positions[vertex])).collect(),
+            morphs: Morphs::new(&rest, deltas.iter().map(|(_, moves)| moves.iter().copied())),
+            joints: Joints::new(&Vec::from_iter(influences.iter().map(renumbered))),
+            targets: deltas.iter().map(|(target, _)| *target).collect(),
             moving_targets: deltas.iter().filter(|(_, moves)| matters(moves)).map(|(target, _)| *target).collect(),
             moving_bones: bones_over(LEAST_WEIGHT),
-            bones: bones_over(0.0),
-            influences,
-            deltas,
+            bones,
+            points,
             point_count: weld.vertex_of.len(),
         }
     }
@@ -76,7 +85,7 @@ impl Zone {
     }
 
     pub fn points(&self) -> impl Iterator<Item = usize> {
-        self.points.iter().map(|&(point, _)| point as usize)
+        self.points.iter().map(|&point| point as usize)
     }
 
     /// The points of a [`Patch`] that is used once.
@@ -88,7 +97,7 @@ impl Zone {
 
     /// Brings `patch` to a pose, as the evaluator would. Gives whether that changed it.
     pub fn pose(&self, driven: &Driven, patch: &mut Patch) -> bool {
-        let weights = || self.deltas.iter().map(|&(target, _)| driven.state.weights[target]);
+        let weights = || self.targets.iter().map(|&target| driven.state.weights[target]);
         let matrices = || self.bones.iter().map(|&bone| driven.matrices[bone]);
         let is_current = weights().eq(patch.weights.iter().copied()) && matrices().eq(patch.matrices.iter().copied());
         if is_current && !patch.points.is_empty() {
@@ -96,18 +105,10 @@ impl Zone {
         }
         patch.weights.splice(.., weights());
         patch.matrices.splice(.., matrices());
-        let points = &mut patch.points;
-        points.resize(self.point_count, Vec3::ZERO);
-        self.points.iter().for_each(|&(point, at)| points[point as usize] = at);
-        for ((_, moves), weight) in self.deltas.iter().zip(weights()).filter(|&(_, weight)| weight != 0.0) {
-            moves.iter().for_each(|&(point, by)| points[point as usize] += by * weight);
-        }
-        // Most poses leave the bones alone, and their matrices are then the identity but for rounding.
-        if !matrices().all(|matrix| matrix.abs_diff_eq(Affine3A::IDENTITY, f32::EPSILON)) {
-            for (&(point, _), influences) in self.points.iter().zip(&self.influences) {
-                points[point as usize] = blend(&driven.matrices, influences).transform_point3(points[point as usize]);
-            }
-        }
+        patch.palette.set(&patch.matrices, true);
+        deform(&self.morphs, &patch.weights, &self.joints, &patch.palette, &mut patch.own);
+        patch.points.resize(self.point_count, Vec3::ZERO);
+        self.points().zip(&patch.own).for_each(|(point, &at)| patch.points[point] = at);
         true
     }
 }

@@ -17,6 +17,7 @@ impl Sharding {
 }
 
 fn fraction(text: &str) -> Result<[usize; 2], String> {
-    let numbers = text.split_once('/').and_then(|(index, count)| Some([index.trim().parse().ok()?, count.trim().parse().ok()?]));
+    let numbers =
+        text.split_once('/').and_then(|(index, count)| Some([index.trim().parse().ok()?, count.trim().parse().ok()?]));
     numbers.ok_or_else(|| "it must be two whole numbers with `/` between, such as 2/4".into())
 }

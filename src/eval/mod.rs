@@ -16,4 +16,4 @@ pub use dual::Skinning;
 pub use evaluator::{BoneTransform, Evaluator, Frame};
 pub(crate) use gaze::heading_degrees;
 pub(crate) use travel::{bends, first_end, holders, pose_for};
-use tuned::Palette;
+pub(crate) use tuned::{Palette, deform};

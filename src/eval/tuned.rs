@@ -8,7 +8,7 @@ use crate::rig::{BLOCK, Block, Blocks, Joints, Morphs, Rig, STRETCH};
 
 /// The bones of one pose, as the kernel reads them.
 #[derive(Clone, Default)]
-pub(super) struct Palette {
+pub(crate) struct Palette {
     /// Whether each bone moves anything. Most poses leave most at the identity, but for rounding.
     moves: Vec<bool>,
     /// For each bone and each number of a block, what the two numbers before it, itself and the two after it are
@@ -22,7 +22,7 @@ struct Scratch([f32; STRETCH * BLOCK + 2 * WIDEST]);
 
 impl Palette {
     /// Directions take no translation.
-    fn set(&mut self, matrices: &[Affine3A], is_for_points: bool) {
+    pub fn set(&mut self, matrices: &[Affine3A], is_for_points: bool) {
         self.moves.clear();
         self.moves.resize(matrices.len(), false);
         self.factors.resize(matrices.len(), [Block([0.0; BLOCK]); 6]);
@@ -45,7 +45,7 @@ impl Palette {
 }
 
 /// Morphs by the targets' `weights`, and skins.
-fn deform(morphs: &Morphs, weights: &[f32], joints: &Joints, palette: &Palette, out: &mut Vec<Vec3>) {
+pub(crate) fn deform(morphs: &Morphs, weights: &[f32], joints: &Joints, palette: &Palette, out: &mut Vec<Vec3>) {
     out.resize(morphs.rest.len() * WIDEST, Vec3::ZERO);
     let blocks = bytemuck::cast_slice_mut(out).as_chunks_mut().0;
     vectorised!(simd => deform_blocks(simd, morphs, weights, joints, palette, blocks));

@@ -66,7 +66,9 @@ pub(crate) fn compressed(glb: &[u8]) -> Result<Vec<u8>> {
     root["buffers"] = json!([{ "byteLength": packed.len() }]);
     if is_used {
         let fallback = json!({ "byteLength": plain[0].len(), "extensions": { EXTENSION: { "fallback": true } } });
-        for (list, item) in [("buffers", fallback), ("extensionsUsed", json!(EXTENSION)), ("extensionsRequired", json!(EXTENSION))] {
+        for (list, item) in
+            [("buffers", fallback), ("extensionsUsed", json!(EXTENSION)), ("extensionsRequired", json!(EXTENSION))]
+        {
             root[list] = items(&root[list]).iter().cloned().chain([item]).collect();
         }
     }
@@ -79,7 +81,9 @@ fn layouts(root: &Value) -> Vec<Layout> {
     let indices: Vec<usize> = primitives.filter_map(|primitive| index_in(&primitive["indices"])).collect();
     let mut layouts = vec![Layout::default(); views.len()];
     let mut note = |reader: &Value, is_indices: bool| {
-        let Some(((_, stride), view)) = Span::layout(reader, views).zip(index_in(&reader["bufferView"])) else { return };
+        let Some(((_, stride), view)) = Span::layout(reader, views).zip(index_in(&reader["bufferView"])) else {
+            return;
+        };
         let own = &mut layouts[view];
         let agrees = own.readers == 0 || (own.stride, own.is_indices) == (stride, is_indices);
         // Any bytes can be taken as words.
@@ -89,9 +93,7 @@ fn layouts(root: &Value) -> Vec<Layout> {
     for (index, accessor) in items(&root["accessors"]).iter().enumerate() {
         note(accessor, indices.contains(&index));
         let [places, values] = ["indices", "values"].map(|part| &accessor["sparse"][part]);
-        let like = |view: &Value, component: &Value, kind: &Value| {
-            json!({ "bufferView": view["bufferView"], "componentType": component, "type": kind })
-        };
+        let like = |view: &Value, component: &Value, kind: &Value| json!({ "bufferView": view["bufferView"], "componentType": component, "type": kind });
         note(&like(places, &places["componentType"], &json!("SCALAR")), true);
         note(&like(values, &accessor["componentType"], &accessor["type"]), false);
     }
@@ -109,8 +111,12 @@ fn round_deltas(root: &mut Value, binary: &mut [u8], layouts: &[Layout]) -> Vec<
         let accessor = &root["accessors"][index];
         let is_own = |&view: &usize| layouts.get(view).is_some_and(|own| own.readers == 1) && exponents[view].is_none();
         let view = index_in(&accessor["sparse"]["values"]["bufferView"]).filter(is_own);
-        let Some(view) = view.filter(|_| accessor["componentType"] == 5126 && accessor["bufferView"].is_null()) else { continue };
-        let Some(bytes) = Span::of_view(&root["bufferViews"][view]).and_then(|span| binary.get_mut(span.bytes)) else { continue };
+        let Some(view) = view.filter(|_| accessor["componentType"] == 5126 && accessor["bufferView"].is_null()) else {
+            continue;
+        };
+        let Some(bytes) = Span::of_view(&root["bufferViews"][view]).and_then(|span| binary.get_mut(span.bytes)) else {
+            continue;
+        };
         let words = bytes.as_chunks_mut().0;
         let step = words.iter().map(|&word| f32::from_le_bytes(word).abs()).fold(0.0, f32::max) / steps;
         if !step.is_normal() {
@@ -122,7 +128,11 @@ fn round_deltas(root: &mut Value, binary: &mut [u8], layouts: &[Layout]) -> Vec<
         if exponent <= 100 {
             words.iter_mut().for_each(|word| *word = round(f32::from_le_bytes(*word)).to_le_bytes());
             let bounds = root["accessors"][index].as_object_mut().into_iter().flatten();
-            for bound in bounds.filter(|(key, _)| *key == "min" || *key == "max").filter_map(|(_, list)| list.as_array_mut()).flatten() {
+            for bound in bounds
+                .filter(|(key, _)| *key == "min" || *key == "max")
+                .filter_map(|(_, list)| list.as_array_mut())
+                .flatten()
+            {
                 *bound = json!(bound.as_f64().map(|value| round(value as f32)));
             }
             exponents[view] = Some(exponent);
@@ -153,5 +163,6 @@ fn encode(bytes: &[u8], Layout { stride, is_indices, .. }: Layout, exponent: Opt
     });
     // The later version of the codec is not in this extension.
     let encoding = VertexEncoding::new(0, 0).ok()?;
-    codec::encode_vertex_buffer(filtered.as_deref().unwrap_or(bytes), bytes.len() / stride, stride, encoding, workspace).ok()
+    codec::encode_vertex_buffer(filtered.as_deref().unwrap_or(bytes), bytes.len() / stride, stride, encoding, workspace)
+        .ok()
 }

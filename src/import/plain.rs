@@ -12,7 +12,15 @@ pub(crate) fn root_bone() -> Bone {
 /// A model on one bone, with no controls.
 pub(super) fn rigid_rig(model: Model) -> Rig {
     let influences = vec![Influences::rigid(0); model.positions.len()];
-    Rig { model, bones: vec![root_bone()], influences, targets: Vec::new(), logic: Logic::default(), face: None, blocks: Default::default() }
+    Rig {
+        model,
+        bones: vec![root_bone()],
+        influences,
+        targets: Vec::new(),
+        logic: Logic::default(),
+        face: None,
+        blocks: Default::default(),
+    }
 }
 
 /// A control and a shape for each target. The control takes its weight from `rest_weights` to 1.

@@ -74,7 +74,8 @@ impl Surface {
         points.iter().enumerate().for_each(|(row, &point)| row_of[point] = row);
         let row_of = &row_of;
         let entries = points.iter().enumerate().flat_map(|(row, &point)| {
-            let diagonal = self.stiffness(point, pulls[point]) + self.links(point).map(|link| f64::from(link.1)).sum::<f64>();
+            let diagonal =
+                self.stiffness(point, pulls[point]) + self.links(point).map(|link| f64::from(link.1)).sum::<f64>();
             let below = self.links(point).filter(move |&(other, _)| row_of[other] < row);
             let entry = move |(other, weight): (usize, f32)| {
                 (row, row_of[other], if is_free(point) && is_free(other) { -f64::from(weight) } else { 0.0 })

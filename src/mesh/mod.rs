@@ -13,14 +13,14 @@ mod surface;
 mod weld;
 mod written;
 
-pub(crate) use corners::corners;
+pub(crate) use corners::{corner, corners};
 pub(crate) use field::Pull;
 pub(crate) use kept::*;
 pub(crate) use mapping::{Wrap, color_terms};
 pub(crate) use model::*;
 pub(crate) use nearest::{Anchor, Nearest};
-pub(crate) use normals::smooth_normals;
-pub(crate) use section::{Planes, Segment};
+pub(crate) use normals::{face_normals, smooth_normals};
+pub(crate) use section::{Planes, Segment, bounds, from_right_to_left};
 pub(crate) use sets::Sets;
 pub(crate) use surface::Surface;
 pub(crate) use weld::Weld;

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use parry3d::query::{PointQueryWithLocation, Ray, RayCast};
 use parry3d::shape::TriMesh;
+
+use super::corner;
 
 #[derive(Clone)]
 pub(crate) struct Nearest(TriMesh);
@@ -24,13 +26,17 @@ impl Anchor {
 
     /// The place on a chain of points that is nearest to `to`, and how far it is.
     pub fn on_chain(chain: &[u32], positions: &[Vec3], to: Vec3) -> (Self, f32) {
-        let on_edge = |pair: &[u32]| {
-            let (a, b) = (positions[pair[0] as usize], positions[pair[1] as usize]);
+        let (to, mut from) = (Vec3A::from(to), corner(positions, chain[0]));
+        let mut best = (Self::between(chain[0], chain[0], 0.0), f32::INFINITY);
+        for pair in chain.windows(2) {
+            let (a, b) = (std::mem::replace(&mut from, corner(positions, pair[1])), from);
             let t = ((to - a).dot(b - a) / a.distance_squared(b).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-            (Self::between(pair[0], pair[1], t), to.distance(a.lerp(b, t)))
-        };
-        let nowhere = (Self::between(chain[0], chain[0], 0.0), f32::INFINITY);
-        chain.windows(2).map(on_edge).fold(nowhere, |best, next| if next.1 < best.1 { next } else { best })
+            let square = to.distance_squared(a.lerp(b, t));
+            if square < best.1 {
+                best = (Self::between(pair[0], pair[1], t), square);
+            }
+        }
+        (best.0, best.1.sqrt())
     }
 
     /// Places that cover a triangle evenly, about `spacing` apart.
@@ -48,12 +54,13 @@ impl Anchor {
     }
 
     pub fn parts(&self) -> impl Iterator<Item = (usize, f32)> {
-        self.points.map(|point| point as usize).into_iter().zip(self.shares)
+        self.points.into_iter().map(|point| point as usize).zip(self.shares)
     }
 
     /// What a per-point value is at this place.
     pub fn read(&self, values: &[Vec3]) -> Vec3 {
-        self.parts().map(|(point, share)| values[point] * share).sum()
+        let part = |corner: usize| values[self.points[corner] as usize] * self.shares[corner];
+        part(0) + part(1) + part(2)
     }
 }
 

@@ -147,7 +147,9 @@ mod tests {
             surface.smooth(|point| (pull(point), [scale * (point * point % 7) as f32])).unwrap()
         };
         let (used, mut last) = (grid(), Vec::new());
-        for (pins, length, scale) in [(2, 1.0, 1.0), (2, 1.0, 2.0), (2, 3.0, 2.0), (9, 3.0, 2.0), (11, 3.0, 2.0), (2, 1.0, 1.0)] {
+        for (pins, length, scale) in
+            [(2, 1.0, 1.0), (2, 1.0, 2.0), (2, 3.0, 2.0), (9, 3.0, 2.0), (11, 3.0, 2.0), (2, 1.0, 1.0)]
+        {
             let now = field(&used, pins, length, scale);
             assert!(now == field(&grid(), pins, length, scale) && now != last);
             last = now;

@@ -29,8 +29,12 @@ impl Cholesky {
         entries: impl Iterator<Item = (usize, usize, f64)>,
         pattern: &OnceLock<Pattern>,
     ) -> Result<Self> {
-        Self::factor(size, &Vec::from_iter(entries.map(|(row, column, value)| Triplet::new(row, column, value))), pattern)
-            .map_err(|cause| Error::new(format!("the mesh is too degenerate to solve on ({cause})")))
+        Self::factor(
+            size,
+            &Vec::from_iter(entries.map(|(row, column, value)| Triplet::new(row, column, value))),
+            pattern,
+        )
+        .map_err(|cause| Error::new(format!("the mesh is too degenerate to solve on ({cause})")))
     }
 
     fn factor(

@@ -6,8 +6,8 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-pub(crate) use fearless_simd::prelude::*;
 use fearless_simd::Level;
+pub(crate) use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 /// As many numbers as the machine's vectors hold.
@@ -136,14 +136,18 @@ impl<S: Simd> Triples<S> {
 
     /// The three corners of a triangle for each lane. The last triangle fills any lanes that are over.
     #[inline(always)]
-    pub fn corners(simd: S, points: &[Vec3A], triangles: &[[u32; 3]]) -> [Self; 3] {
+    pub fn corners(simd: S, point_of: impl Fn(u32) -> Vec3A, triangles: &[[u32; 3]]) -> [Self; 3] {
         let mut rows = [[[0.0; 4]; WIDEST]; 3];
         for lane in 0..Floats::<S>::LEN {
             for (rows, point) in rows.iter_mut().zip(triangles[lane.min(triangles.len() - 1)]) {
-                rows[lane] = bytemuck::cast(points[point as usize]);
+                rows[lane] = bytemuck::cast(point_of(point));
             }
         }
-        [Self::of(transposed(simd, &rows[0])), Self::of(transposed(simd, &rows[1])), Self::of(transposed(simd, &rows[2]))]
+        [
+            Self::of(transposed(simd, &rows[0])),
+            Self::of(transposed(simd, &rows[1])),
+            Self::of(transposed(simd, &rows[2])),
+        ]
     }
 
     #[inline(always)]
@@ -267,8 +271,13 @@ mod tests {
 
     #[test]
     fn a_ceiling_is_whole_and_within_bounds_whatever_it_is_given() {
-        for (value, wanted) in [(-3.0, 0.0), (0.0, 0.0), (0.2, 1.0), (2.0, 2.0), (2.5, 3.0), (1e30, 9.0), (f32::NAN, 0.0)] {
-            assert_eq!(at_each_level(|| vectorised!(simd => ceiling(simd, splat(simd, value), 9.0).as_slice()[3])), wanted);
+        for (value, wanted) in
+            [(-3.0, 0.0), (0.0, 0.0), (0.2, 1.0), (2.0, 2.0), (2.5, 3.0), (1e30, 9.0), (f32::NAN, 0.0)]
+        {
+            assert_eq!(
+                at_each_level(|| vectorised!(simd => ceiling(simd, splat(simd, value), 9.0).as_slice()[3])),
+                wanted
+            );
         }
     }
 }

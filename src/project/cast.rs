@@ -93,7 +93,8 @@ impl<'a> Cast<'a> {
             let error = Diagnostic::error(format!("there is no shard {index} of {count}"));
             return Err(error.help("shards are numbered from 1 to their count").into());
         }
-        let [first, end] = [index - 1, index].map(|runs| (self.inputs.len() as u128 * runs as u128 / count as u128) as usize);
+        let [first, end] =
+            [index - 1, index].map(|runs| (self.inputs.len() as u128 * runs as u128 / count as u128) as usize);
         Ok(Self { inputs: &self.inputs[first..end], first: self.first + first, ..self })
     }
 

@@ -29,6 +29,8 @@ mod sheet;
 mod solve;
 mod spool;
 mod stale;
+#[cfg(test)]
+mod tests;
 mod view;
 mod watch;
 mod words;

@@ -35,7 +35,15 @@ fn bone(name: &str, at: Vec3) -> Bone {
 /// One bone and nothing else.
 pub fn empty() -> Rig {
     let (model, logic) = (Model::default(), Logic::default());
-    Rig { model, bones: vec![bone("head", Vec3::ZERO)], influences: vec![], targets: vec![], logic, face: None, blocks: Default::default() }
+    Rig {
+        model,
+        bones: vec![bone("head", Vec3::ZERO)],
+        influences: vec![],
+        targets: vec![],
+        logic,
+        face: None,
+        blocks: Default::default(),
+    }
 }
 
 /// Adds a piece of `cells` by `cells` quads, whose position and normal `surface` gives for each UV.

@@ -38,7 +38,8 @@ impl Scene<'_> {
             lanes[..fragments.len()].copy_from_slice(fragments);
             let mut surfaces = self.surfaces(simd, &lanes);
             let is_sound;
-            (surfaces.open, is_sound) = probes.openness(simd, |lane| lanes[lane].among, surfaces.point, surfaces.normal);
+            (surfaces.open, is_sound) =
+                probes.openness(simd, |lane| lanes[lane].among, surfaces.point, surfaces.normal);
             for lane in set_bits((!is_sound).to_bitmask() & ((1 << fragments.len()) - 1)) {
                 unprobed.push((vectors.len(), lane));
                 places.push([surfaces.point.lane(lane), surfaces.normal.lane(lane)]);
@@ -77,7 +78,8 @@ impl Scene<'_> {
         for (corner, rows) in corners.iter_mut().zip(&rows) {
             *corner = Triples::of(transposed(simd, rows));
         }
-        let ([roughness, flesh, flat, back_tone], [x, y, ..]) = (transposed(simd, &rows[9]), transposed(simd, &rows[10]));
+        let ([roughness, flesh, flat, back_tone], [x, y, ..]) =
+            (transposed(simd, &rows[9]), transposed(simd, &rows[10]));
 
         let (middle, width) = (self.film.size() / 2.0, self.film.width as f32);
         let ray = Triples { x: (x - middle.x) / width, y: -(y - middle.y) / width, z: splat(simd, -EYE.z) };
@@ -105,7 +107,8 @@ impl Scene<'_> {
         }
         let albedo = albedo.scaled(is_back.select(back_tone, one));
         let (point, [open, gloss, alpha]) = (mixed[0], [one; 3]);
-        let mut surfaces = Surfaces { point, normal, albedo, roughness, flesh, flat, open, gloss, catchlight: zero, alpha };
+        let mut surfaces =
+            Surfaces { point, normal, albedo, roughness, flesh, flat, open, gloss, catchlight: zero, alpha };
         for lane in set_bits(are_apart) {
             surfaces.set(lane, &self.surface(fragments[lane].triangle, fragments[lane].place));
         }
@@ -129,13 +132,13 @@ mod tests {
     /// With eyes, a textured wave, and a blended card.
     fn rig() -> Rig {
         let mut rig = head(RED);
-            let mut roles = rig.face.as_ref().unwrap().parts.roles();
-            let wave = |uv: Vec2| ((uv - 0.5).extend(0.2 * (9.0 * uv.x).sin()), Vec3::new(uv.y, uv.x, 1.0).normalize());
-            patch(&mut rig, 20, WHITE, wave).color_image = Some(0);
-            patch(&mut rig, 20, BLUE, |uv| wave(Vec2::new(uv.y, 1.0 - 0.5 * uv.x)));
-            card(&mut rig, [-0.3, 0.1], [-0.4, 0.0], 0.3, GREEN.with_w(0.5)).alpha = crate::mesh::Alpha::Blend;
-            roles.resize(rig.model.positions.len(), crate::rig::Role::Skin);
-rig.face.as_mut().unwrap().parts = crate::rig::Parts::new(&roles);
+        let mut roles = rig.face.as_ref().unwrap().parts.roles();
+        let wave = |uv: Vec2| ((uv - 0.5).extend(0.2 * (9.0 * uv.x).sin()), Vec3::new(uv.y, uv.x, 1.0).normalize());
+        patch(&mut rig, 20, WHITE, wave).color_image = Some(0);
+        patch(&mut rig, 20, BLUE, |uv| wave(Vec2::new(uv.y, 1.0 - 0.5 * uv.x)));
+        card(&mut rig, [-0.3, 0.1], [-0.4, 0.0], 0.3, GREEN.with_w(0.5)).alpha = crate::mesh::Alpha::Blend;
+        roles.resize(rig.model.positions.len(), crate::rig::Role::Skin);
+        rig.face.as_mut().unwrap().parts = crate::rig::Parts::new(&roles);
         rig.model.images.push(png(&RgbaImage::from_fn(64, 64, |x, y| Rgba([4 * x as u8, 4 * y as u8, 90, 255]))));
         rig
     }
@@ -162,7 +165,8 @@ rig.face.as_mut().unwrap().parts = crate::rig::Parts::new(&roles);
         let tuned: Vec<_> = at_each_level(|| (0..fragments.len()).map(found).collect());
         for (fragment, tuned) in fragments.iter().zip(tuned) {
             let plain = scene.surface(fragment.triangle, fragment.place);
-            let plain = [plain.point, plain.normal, plain.albedo, Vec3A::new(plain.roughness, plain.flesh, plain.alpha)];
+            let plain =
+                [plain.point, plain.normal, plain.albedo, Vec3A::new(plain.roughness, plain.flesh, plain.alpha)];
             assert_abs_diff_eq!(tuned[..], plain[..], epsilon = 4e-4);
         }
     }

@@ -25,10 +25,13 @@ impl Held {
     }
 
     pub fn unpacked(self) -> Result<Pictures> {
-        let unpack = |bytes: Vec<u8>| image::load(Cursor::new(bytes), ImageFormat::Png).map_err(failure).map(Into::into);
+        let unpack =
+            |bytes: Vec<u8>| image::load(Cursor::new(bytes), ImageFormat::Png).map_err(failure).map(Into::into);
         match self {
             Self::Plain(pictures) => Ok(pictures),
-            Self::Packed(views, legend) => Ok(Pictures { views: views.into_iter().map(unpack).collect::<Result<_>>()?, legend }),
+            Self::Packed(views, legend) => {
+                Ok(Pictures { views: views.into_iter().map(unpack).collect::<Result<_>>()?, legend })
+            }
         }
     }
 }

@@ -88,7 +88,13 @@ impl Cluster<'_> {
 }
 
 /// As [`Buffer::sweep`], for triangles that have holes or are cut by the near plane.
-fn one_by_one(scene: &Scene, buffer: &mut Buffer, (triangles, chosen): (&[u32], u64), backs: bool, between: Option<Between>) -> Swept {
+fn one_by_one(
+    scene: &Scene,
+    buffer: &mut Buffer,
+    (triangles, chosen): (&[u32], u64),
+    backs: bool,
+    between: Option<Between>,
+) -> Swept {
     let (width, top) = (buffer.width as u32, buffer.rows.start as u32);
     for triangle in set_bits(chosen).map(|index| triangles[index]) {
         let corners = scene.corners(triangle);

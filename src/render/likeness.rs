@@ -26,7 +26,10 @@ pub(super) fn kinds(model: &Model, colors: &[Vec4]) -> Vec<u8> {
     for (index, piece) in model.pieces.iter().enumerate() {
         for run in colors[piece.vertices.clone()].chunk_by(|a, b| a == b) {
             let (cell, next) = ((run[0] / (0.99 * MOST_COLOR_STEP)).floor(), known.len().min(NO_KIND.into()) as u8);
-            kinds.resize(kinds.len() + run.len(), *known.entry((index, cell.to_array().map(f32::to_bits))).or_insert(next));
+            kinds.resize(
+                kinds.len() + run.len(),
+                *known.entry((index, cell.to_array().map(f32::to_bits))).or_insert(next),
+            );
         }
     }
     kinds
@@ -60,7 +63,8 @@ impl Scene<'_> {
         for (stamp, &triangle) in all.iter_mut().zip(triangles) {
             *stamp = self.stamps[triangle as usize];
         }
-        let (all, own): (u8x32<S>, u8x32<S>) = (u32x8::load_array(simd, all).bitcast(), u32x8::splat(simd, lead).bitcast());
+        let (all, own): (u8x32<S>, u8x32<S>) =
+            (u32x8::load_array(simd, all).bitcast(), u32x8::splat(simd, lead).bitcast());
         let most: u8x32<S> = u32x8::splat(simd, u32::from_ne_bytes([MOST_STEPS, MOST_STEPS, MOST_STEPS, 0])).bitcast();
         (all.max(own) - all.min(own)).simd_le(most).all_true() & (lead.to_ne_bytes()[3] != NO_KIND)
     }
@@ -85,14 +89,17 @@ mod tests {
             patch(&mut rig, 30, WHITE, |uv: Vec2| (uv.extend(0.0), Vec3::new(uv.x, uv.y, 1.0 - uv.x).normalize()));
         }
         // More colours than there are kinds.
-        (0..).zip(&mut rig.model.colors).for_each(|(i, color)| *color = Vec4::new((i % 31) as f32 / 99.0, (i / 31) as f32 / 30.0, 0.0, 1.0));
+        (0..)
+            .zip(&mut rig.model.colors)
+            .for_each(|(i, color)| *color = Vec4::new((i % 31) as f32 / 99.0, (i / 31) as f32 / 30.0, 0.0, 1.0));
         let look = Look::new(&rig, Shading::Material);
         let subject = Subject { look: &look, posed: &look.pose(&Inputs::rest(&rig.logic)), heat: None };
         let camera = Camera { target: Vec3::ZERO, yaw: 0.5, pitch: 0.5, width: 1.0, zoom: 1.0 };
         let scene = Scene::new(subject, &camera, Film { width: SIZE, height: SIZE });
         let count = rig.model.triangles.len() as u32;
         let pairs: Vec<(u32, u32)> = (0..count).step_by(13).flat_map(|a| (0..count).map(move |b| (a, b))).collect();
-        let is_quick = |&&(a, b): &&(u32, u32)| vectorised!(simd => scene.all_alike(simd, &[a, a, a, a, a, b, a, a], a));
+        let is_quick =
+            |&&(a, b): &&(u32, u32)| vectorised!(simd => scene.all_alike(simd, &[a, a, a, a, a, b, a, a], a));
         let passed: Vec<_> = at_each_level(|| pairs.iter().filter(is_quick).collect());
         assert!(passed.len() > 1000 && passed.into_iter().all(|&(a, b)| scene.alike(a, b)));
     }

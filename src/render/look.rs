@@ -177,7 +177,8 @@ impl<'a> Look<'a> {
         }
         look.sort_triangles();
         look.kinds = likeness::kinds(model, &look.colors);
-        let finishes = model.pieces.iter().zip(&look.finishes).flat_map(|(p, own)| p.vertices.clone().map(move |_| own));
+        let finishes =
+            model.pieces.iter().zip(&look.finishes).flat_map(|(p, own)| p.vertices.clone().map(move |_| own));
         look.substances = finishes.enumerate().map(|(vertex, finish)| look.substance(vertex, finish)).collect();
         if let Some(face) = rig.face.as_ref().filter(|_| !look.is_tinted) {
             look.drawn_iris = [0, 1].map(|side| !iris::shows_own(&look, side, &face.eyes[side]));

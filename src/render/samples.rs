@@ -9,8 +9,10 @@ use super::raster::{Edges, ceiling};
 
 pub(super) const SAMPLES: usize = 8;
 /// Where the samples are in a pixel. No two share a row or a column: this is the usual 8x pattern of GPUs.
-pub(super) const ACROSS: [Vec4; 2] = [Vec4::new(0.9375, 0.3125, 0.5625, 0.0625), Vec4::new(0.8125, 0.1875, 0.6875, 0.4375)];
-pub(super) const DOWN: [Vec4; 2] = [Vec4::new(0.0625, 0.1875, 0.3125, 0.4375), Vec4::new(0.5625, 0.6875, 0.8125, 0.9375)];
+pub(super) const ACROSS: [Vec4; 2] =
+    [Vec4::new(0.9375, 0.3125, 0.5625, 0.0625), Vec4::new(0.8125, 0.1875, 0.6875, 0.4375)];
+pub(super) const DOWN: [Vec4; 2] =
+    [Vec4::new(0.0625, 0.1875, 0.3125, 0.4375), Vec4::new(0.5625, 0.6875, 0.8125, 0.9375)];
 
 /// A set of one pixel's samples, a bit for each.
 pub(super) type Mask = u8;
@@ -125,7 +127,9 @@ pub(super) fn place(sample: usize) -> Vec2 {
 /// 1 for each sample in the mask, and 0 for the rest.
 #[inline]
 pub(super) fn weights_of(mask: Mask) -> [Vec4; 2] {
-    let half = |bits: Mask| Vec4::select(bytemuck::cast::<_, Vec4>(LANES[usize::from(bits)]).is_nan_mask(), Vec4::ONE, Vec4::ZERO);
+    let half = |bits: Mask| {
+        Vec4::select(bytemuck::cast::<_, Vec4>(LANES[usize::from(bits)]).is_nan_mask(), Vec4::ONE, Vec4::ZERO)
+    };
     [half(mask & 15), half(mask >> 4)]
 }
 

@@ -1,6 +1,6 @@
 //! One pose before one camera: where its triangles are, and what colour a point on one of them has.
 
-use glam::{BVec3, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{BVec3, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec4Swizzles};
 
 use super::camera::{Camera, EYE, Film, NEAR_Z};
 use super::light::{Ball, Studio, Surface};
@@ -147,7 +147,8 @@ impl<'a> Scene<'a> {
         let (point, normal, mut is_back) = self.geometry(&spot);
         let Substance { roughness, flesh, flat, back_tone, .. } = look.substances[spot.corners[0]];
         let alpha = if look.finish(triangle).alpha == Alpha::Blend { color.w } else { 1.0 };
-        let mut surface = Surface { point, normal, albedo: color.xyz().into(), roughness, flesh, flat, alpha, catchlight: None };
+        let mut surface =
+            Surface { point, normal, albedo: color.xyz().into(), roughness, flesh, flat, alpha, catchlight: None };
 
         if let Some(heat) = self.heat {
             surface.albedo = color::heat(spot.mix(|v| heat[v])).into();

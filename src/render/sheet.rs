@@ -131,7 +131,10 @@ impl Choice {
             let (mut page, slots) = layout.page(row..row + 1);
             for slot in &slots {
                 let held = drawn[slot.rig].get_mut(slot.tile).and_then(Option::take);
-                page.fill(slot, &held.ok_or_else(|| Error::new("an input changed while it was being drawn"))?.unpacked()?);
+                page.fill(
+                    slot,
+                    &held.ok_or_else(|| Error::new("an input changed while it was being drawn"))?.unpacked()?,
+                );
                 page.mark(slot, badges[slot.rig].get(slot.tile).map_or(&[], Vec::as_slice));
             }
             Ok(page.image)

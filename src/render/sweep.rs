@@ -115,7 +115,14 @@ impl Buffer {
 
     /// Draws one lane's triangle, and tells whether any of its samples is `between` the layers.
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, triangle: u32, setup: &Setup<S>, lane: usize, between: Option<Between>) -> bool {
+    fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        triangle: u32,
+        setup: &Setup<S>,
+        lane: usize,
+        between: Option<Between>,
+    ) -> bool {
         let (top, middle) = (setup.top.lane(lane), setup.middle.lane(lane));
         let (across, down) = (samples(simd, &ACROSS), samples(simd, &DOWN));
         let (zero, triangle) = (f32x8::splat(simd, 0.0), u32x8::splat(simd, triangle));
@@ -125,7 +132,8 @@ impl Buffer {
             let y = down + row as f32;
             let (below_top, below_middle) = (y - top.y, y - middle.y);
             let long = below_top * setup.slopes[0][lane] + top.x;
-            let [upper, lower] = [below_top * setup.slopes[1][lane] + top.x, below_middle * setup.slopes[2][lane] + middle.x];
+            let [upper, lower] =
+                [below_top * setup.slopes[1][lane] + top.x, below_middle * setup.slopes[2][lane] + middle.x];
             let short = below_middle.simd_lt(zero).select(upper, lower);
             let is_within = below_top.simd_ge(zero) & y.simd_lt(setup.bottom_y[lane]);
             let left = is_within.select(long.min(short), f32x8::splat(simd, f32::MAX));
@@ -191,7 +199,8 @@ mod tests {
         };
         let tuned = |between| {
             let mut buffer = Buffer::new(32, 8..24);
-            for (backs, cluster) in [false, true].into_iter().flat_map(|backs| all.chunks(16).map(move |c| (backs, c))) {
+            for (backs, cluster) in [false, true].into_iter().flat_map(|backs| all.chunks(16).map(move |c| (backs, c)))
+            {
                 buffer.sweep((cluster, u64::MAX), &corners, &projected, backs, between);
             }
             buffer.pixels
@@ -200,6 +209,8 @@ mod tests {
         assert!(first.iter().all(|pixel| pixel.covered() != 0) && at_each_level(|| tuned(None)) == first);
         let solid = vec![Pixel { nearness: [glam::Vec4::splat(0.58); 2], ..Pixel::default() }; first.len()];
         let second = plain(&|at, mask, own| mask & nearer(first[at].nearness, own) & nearer(own, solid[at].nearness));
-        assert!(second != first && at_each_level(|| tuned(Some(Between { solid: &solid, peeled: Some(&first) }))) == second);
+        assert!(
+            second != first && at_each_level(|| tuned(Some(Between { solid: &solid, peeled: Some(&first) }))) == second
+        );
     }
 }

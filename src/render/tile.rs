@@ -124,7 +124,15 @@ impl Band<'_> {
 
     /// Adds the fragments that can be seen in one row of a layer.
     #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, row: usize, pixels: &[Pixel], probes: &Probes, stacks: &[Stack], batch: &mut Batch) {
+    fn gather<S: Simd>(
+        &self,
+        simd: S,
+        row: usize,
+        pixels: &[Pixel],
+        probes: &Probes,
+        stacks: &[Stack],
+        batch: &mut Batch,
+    ) {
         let gap = SURFACE_GAP / (self.width as f32 * EYE.z);
         for (column, (pixel, stack)) in pixels.iter().zip(&stacks[row * self.width..]).enumerate() {
             let nearness = samples(simd, &pixel.nearness);

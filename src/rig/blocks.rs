@@ -76,7 +76,10 @@ impl Block {
 
 impl Morphs {
     fn whole(rest: &[Vec3], targets: &[Target], deltas: fn(&Target) -> &[Vec3]) -> Self {
-        Self::new(rest, targets.iter().map(|target| target.vertices.iter().copied().zip(deltas(target).iter().copied())))
+        Self::new(
+            rest,
+            targets.iter().map(|target| target.vertices.iter().copied().zip(deltas(target).iter().copied())),
+        )
     }
 
     /// Each of the `targets` gives its vertices in order, with their deltas.

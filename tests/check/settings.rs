@@ -181,6 +181,7 @@ fn a_shared_waiver_is_stale_only_if_no_head_of_the_cast_needs_it() {
     let report = desk.json("mild.toml sub/calm.toml");
     assert_eq!((list(&report["stale"]).len(), &report["stale"][0]["file"]), (1, &json!("quiet.toml")));
     assert_eq!(desk.json("mild.toml lost.toml")["stale"], json!([]));
+    assert_eq!(desk.json("mild.toml rig.toml --shard 1/2")["stale"], json!([]));
 }
 
 #[test]

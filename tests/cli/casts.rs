@@ -96,7 +96,7 @@ fn nothing_depends_on_the_number_of_threads() {
     let run = |threads: &str| {
         let lines = ["build -o out", "sheet --sheet poses --size 32 -o out/cast.png", "check --format json"];
         let said = lines.map(|line| {
-            let output = desk.command(&format!("{line} {inputs}")).env("RAYON_NUM_THREADS", threads).output().unwrap();
+            let output = desk.command(&format!("{line} {inputs} --jobs {threads}")).output().unwrap();
             (output.status.code(), output.stdout, output.stderr)
         });
         let files: Vec<Vec<u8>> = desk.names("out").iter().map(|name| desk.read(&format!("out/{name}"))).collect();
@@ -105,4 +105,49 @@ fn nothing_depends_on_the_number_of_threads() {
         (said, files)
     };
     assert!(run("1") == run("5"));
+    desk.refuse("--jobs 0 check square.obj", &["--jobs", "1..=1024"]);
+}
+
+#[test]
+fn the_shards_of_a_cast_add_up_to_it() {
+    let desk = Desk::new();
+    for name in ["a.gltf", "b.gltf", "c.gltf"] {
+        fs::write(desk.path(name), desk.text("triangle.gltf")).unwrap();
+    }
+    let inputs = "a.gltf square.obj b.gltf triangle.gltf c.gltf";
+    let whole = desk.succeed(&format!("build {inputs} -o whole")).stdout.replace("whole", "OUT");
+    for count in [1, 2, 5, 7] {
+        let shard = |index| desk.succeed(&format!("build {inputs} -o in{count} --shard {index}/{count}")).stdout;
+        let written: Vec<String> = (1..=count).map(shard).collect();
+        assert_eq!(written.concat().replace(&format!("in{count}"), "OUT"), whole);
+        assert!(written.iter().all(|own| own.lines().count() <= 5_usize.div_ceil(count)));
+    }
+    assert_eq!(desk.read("in7/square.glb"), desk.read("whole/square.glb"));
+
+    desk.succeed(&format!("sheet {inputs} --size 32 --shard 1/2 -o shard.png"));
+    desk.succeed("sheet a.gltf square.obj --size 32 -o two.png");
+    assert_eq!(desk.read("shard.png"), desk.read("two.png"));
+    let verdict = |line: String| desk.run(&format!("check --format json {line}")).stdout;
+    assert_eq!(verdict(format!("{inputs} --shard 1/2")), verdict("a.gltf square.obj".into()));
+}
+
+#[test]
+fn a_shard_answers_for_its_own_inputs_and_respects_the_others() {
+    let desk = Desk::new();
+    desk.succeed("build square.obj lost.glb -o out --shard 1/2");
+    desk.refuse("build square.obj lost.glb -o out --shard 2/2", &["lost.glb", "no such file"]);
+    fs::copy(desk.path("out/square.glb"), desk.path("square.glb")).unwrap();
+    desk.refuse("build square.obj square.glb -o out --shard 1/2", &["both", "would go there"]);
+    fs::write(desk.path("rig.toml"), "format = 1\n[mesh]\nfile = \"square.glb\"\n").unwrap();
+    desk.refuse("build square.obj rig.toml -o . --shard 1/2", &["one of the inputs"]);
+
+    // A matrix that is wider than the cast still gets its reports.
+    let run =
+        desk.succeed("check square.obj --shard 1/3 --report a.json --report a.xml --report a.sarif --report a.html");
+    assert!(run.stderr.contains("this one has none"), "{}", run.stderr);
+    assert_eq!(serde_json::from_str::<Value>(&desk.text("a.json")).unwrap()["findings"], json!([]));
+    for shard in ["0/2", "3/2", "1/0"] {
+        desk.refuse(&format!("check square.obj --shard {shard}"), &["there is no shard"]);
+    }
+    desk.refuse("check square.obj --shard 2", &["such as 2/4"]);
 }

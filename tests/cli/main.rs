@@ -1,5 +1,6 @@
 //! The `rigsmith` program, run as a user runs it: what it prints, what it writes, and how it exits.
 
+mod allocation;
 mod casts;
 mod commands;
 #[path = "../common/desk.rs"]
@@ -9,6 +10,7 @@ mod formats;
 mod frozen;
 mod graft;
 mod init;
+mod meshopt;
 mod outputs;
 mod pictures;
 mod reexport;

@@ -12,6 +12,7 @@ mod decomposed;
 mod foreign;
 mod repeatable;
 mod runtimes;
+mod sizes;
 mod support;
 mod takes;
 mod three;

@@ -45,7 +45,7 @@ pub fn worst(errors: impl IntoIterator<Item = f64>) -> f64 {
     errors.into_iter().max_by(f64::total_cmp).expect("nothing was measured")
 }
 
-fn worst_error_mm(rig: &Rig, glb: &[u8]) -> f64 {
+pub fn worst_error_mm(rig: &Rig, glb: &[u8]) -> f64 {
     let trial = |seed| {
         let mut face = seeded_pose(rig, seed);
         let frame = face.evaluate();

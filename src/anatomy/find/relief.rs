@@ -21,7 +21,8 @@ impl Relief {
         let mut cells = vec![(f32::NEG_INFINITY, 0); size.element_product() as usize];
         for (index, triangle) in (0..).zip(triangles) {
             let corners = [place(triangle[0]), place(triangle[1]), place(triangle[2])];
-            let (a, b, c) = ((corners[0].xy() - low) / step, (corners[1].xy() - low) / step, (corners[2].xy() - low) / step);
+            let (a, b, c) =
+                ((corners[0].xy() - low) / step, (corners[1].xy() - low) / step, (corners[2].xy() - low) / step);
             // Rounded in a vector register, since `f32::ceil` is a library call on baseline x86-64.
             let bounds = Vec4::from((a.min(b).min(c), -a.max(b).max(c))).ceil();
             let (first, last) = (bounds.xy().as_ivec2().max(IVec2::ZERO), (-bounds.zw()).as_ivec2().min(size - 1));

@@ -91,5 +91,13 @@ impl Mender<'_> {
 /// What of a rig its logic needs to run.
 fn bare(rig: &Rig) -> Rig {
     let (model, influences, targets) = Default::default();
-    Rig { model, bones: rig.bones.clone(), influences, targets, logic: rig.logic.clone(), face: None, blocks: Default::default() }
+    Rig {
+        model,
+        bones: rig.bones.clone(),
+        influences,
+        targets,
+        logic: rig.logic.clone(),
+        face: None,
+        blocks: Default::default(),
+    }
 }

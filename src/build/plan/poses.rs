@@ -49,7 +49,11 @@ impl<'a> Plan<'a> {
 
     fn check_value(&mut self, control: &Name, value: &Placed<f32>) {
         if !self.controls_named(control).is_empty() {
-            self.ok(self.logic.controls_taking(control, value.value).map(drop).map_err(|mistake| mistake.at(&value.span)));
+            self.ok(self
+                .logic
+                .controls_taking(control, value.value)
+                .map(drop)
+                .map_err(|mistake| mistake.at(&value.span)));
         }
     }
 

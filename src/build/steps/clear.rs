@@ -67,7 +67,9 @@ impl Clay<'_> {
         // From a little outside the skin, inward.
         let clearance = |hard: &Nearest, at: Vec3| {
             let (outward, depth) = (cover.outward)(at);
-            (outward.z > 0.0).then(|| hard.cast(at + outward * size, -outward, size + depth.min(size)))?.map(|hit| hit - size)
+            (outward.z > 0.0)
+                .then(|| hard.cast(at + outward * size, -outward, size + depth.min(size)))?
+                .map(|hit| hit - size)
         };
         let need = |point: usize| {
             let room = clearance(&posed, self.now[point]).filter(|&room| room < cover.clearance * size)?;

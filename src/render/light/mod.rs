@@ -122,6 +122,7 @@ impl Ball {
         // Where it is smaller than a pixel it is spread out and dimmed, so that it never falls between two.
         let blur = (0.7 * self.pixel).max(0.25 * CATCHLIGHT_RADIUS);
         let radius = CATCHLIGHT_RADIUS.max(blur);
-        BRIGHTNESS * CATCHLIGHT_RADIUS / radius * smoothstep(radius + blur, radius - blur, self.outward.distance(self.glint))
+        BRIGHTNESS * CATCHLIGHT_RADIUS / radius
+            * smoothstep(radius + blur, radius - blur, self.outward.distance(self.glint))
     }
 }

@@ -66,31 +66,31 @@ impl Studio {
         let (zero, one) = (splat(simd, 0.0), Triples::splat(simd, Vec3A::ONE));
         let (key, rim) = (&self.lights[0], &self.lights[1]);
 
-            // Light that gets into a hollow through a small opening shows more of it than a viewer expects to see.
-            let depth = Triples::splat(simd, HOLLOW_TONE).lerp(one, smoothstep(simd, 0.0, 0.5, open));
-            let dome = Triples::splat(simd, FLOOR_COLOR).lerp(Triples::splat(simd, SKY_COLOR), normal.y * 0.5 + 0.5);
-            let fill = dome.scaled(normal.z * 0.4 + 0.6) + Triples::splat(simd, GLOW).scaled(flesh);
-            let mut diffuse = fill * bounced(simd, open.max(splat(simd, LEAST_OPENNESS)), albedo);
+        // Light that gets into a hollow through a small opening shows more of it than a viewer expects to see.
+        let depth = Triples::splat(simd, HOLLOW_TONE).lerp(one, smoothstep(simd, 0.0, 0.5, open));
+        let dome = Triples::splat(simd, FLOOR_COLOR).lerp(Triples::splat(simd, SKY_COLOR), normal.y * 0.5 + 0.5);
+        let fill = dome.scaled(normal.z * 0.4 + 0.6) + Triples::splat(simd, GLOW).scaled(flesh);
+        let mut diffuse = fill * bounced(simd, open.max(splat(simd, LEAST_OPENNESS)), albedo);
 
-            let scatter = Triples::splat(simd, SCATTER).scaled(flesh);
-            let (wrap, facing) = (scatter + Triples::splat(simd, Vec3A::splat(KEY_WRAP)), normal.along(key.direction()));
-            // Further round than the wrap, both the light and its highlight come to zero.
-            let lit = key.visibility(simd, &point, &normal, facing.simd_gt(-wrap.x));
-            let spread = Triples::grey(lit) + scatter.scaled(lit * (-lit + 1.0));
-            diffuse = diffuse + Triples::splat(simd, KEY_COLOR) * wrapped(simd, facing, wrap) * spread;
-            let view = (Triples::splat(simd, EYE.into()) - point).normalized_or(simd, Vec3A::Z);
-            let highlight = highlight(simd, normal, key.direction(), view, roughness);
-            let specular = Triples::splat(simd, KEY_COLOR).scaled(lit * highlight * gloss);
-            let facing = normal.along(rim.direction());
-            if facing.simd_gt(zero).any_true() {
-                let lit = rim.visibility(simd, &point, &normal, facing.simd_gt(zero));
-                diffuse = diffuse + Triples::splat(simd, RIM_COLOR).scaled(lit * smoothstep(simd, 0.0, 0.8, facing) * open);
-            }
+        let scatter = Triples::splat(simd, SCATTER).scaled(flesh);
+        let (wrap, facing) = (scatter + Triples::splat(simd, Vec3A::splat(KEY_WRAP)), normal.along(key.direction()));
+        // Further round than the wrap, both the light and its highlight come to zero.
+        let lit = key.visibility(simd, &point, &normal, facing.simd_gt(-wrap.x));
+        let spread = Triples::grey(lit) + scatter.scaled(lit * (-lit + 1.0));
+        diffuse = diffuse + Triples::splat(simd, KEY_COLOR) * wrapped(simd, facing, wrap) * spread;
+        let view = (Triples::splat(simd, EYE.into()) - point).normalized_or(simd, Vec3A::Z);
+        let highlight = highlight(simd, normal, key.direction(), view, roughness);
+        let specular = Triples::splat(simd, KEY_COLOR).scaled(lit * highlight * gloss);
+        let facing = normal.along(rim.direction());
+        if facing.simd_gt(zero).any_true() {
+            let lit = rim.visibility(simd, &point, &normal, facing.simd_gt(zero));
+            diffuse = diffuse + Triples::splat(simd, RIM_COLOR).scaled(lit * smoothstep(simd, 0.0, 0.8, facing) * open);
+        }
 
-            let color = ((albedo * diffuse + specular) * depth).lerp(albedo * depth * bounced(simd, open, albedo), flat);
-            let color = color + Triples::grey(catchlight * smoothstep(simd, 0.1, 0.4, open));
-            let over = (color - Triples::grey(splat(simd, SHOULDER))).max(Triples::grey(zero));
-            color - over + over / (over.scaled(splat(simd, (1.0 - SHOULDER).recip())) + one)
+        let color = ((albedo * diffuse + specular) * depth).lerp(albedo * depth * bounced(simd, open, albedo), flat);
+        let color = color + Triples::grey(catchlight * smoothstep(simd, 0.1, 0.4, open));
+        let over = (color - Triples::grey(splat(simd, SHOULDER))).max(Triples::grey(zero));
+        color - over + over / (over.scaled(splat(simd, (1.0 - SHOULDER).recip())) + one)
     }
 }
 

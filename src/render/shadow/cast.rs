@@ -30,7 +30,7 @@ pub(super) fn cast(maps: &mut [ShadowMap], points: &[Vec3A], triangles: &[[u32; 
 #[inline(always)]
 fn cast_all<S: Simd>(simd: S, maps: &mut [ShadowMap], queues: &mut [Queue], points: &[Vec3A], triangles: &[[u32; 3]]) {
     for triangles in triangles.chunks(Floats::<S>::LEN) {
-        let corners = Triples::corners(simd, points, triangles);
+        let corners = Triples::corners(simd, |point| points[point as usize], triangles);
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
         for (map, queue) in maps.iter_mut().zip(&mut *queues) {
             // What faces away from the light is behind something that faces it.

@@ -114,7 +114,8 @@ impl ShadowMap {
 
         // The map is made of whole coarsest texels, so that they stay put from one pose to the next.
         let coarsest = LEVEL_STEP.pow(softness.levels as u32 - 1) as f32;
-        let corners = receivers.map(|at| Vec3A::from(axes.map(|axis| axis.dot(at.into()))) * texels_per_unit / coarsest);
+        let corners =
+            receivers.map(|at| Vec3A::from(axes.map(|axis| axis.dot(at.into()))) * texels_per_unit / coarsest);
         let corner = (corners.into_iter().fold(Vec3A::MAX, Vec3A::min).floor() - 1.0) * coarsest;
         let size = (corners.into_iter().fold(Vec3A::MIN, Vec3A::max).ceil() + 1.0) * coarsest - corner;
         let levels = vec![(Level::empty(size.x as usize, size.y as usize), softness.band(0))];
@@ -178,11 +179,15 @@ impl Level {
             high.fill(EMPTY);
             for heights in rows.clone() {
                 for ((low, high), &height) in low.iter_mut().zip(&mut *high).zip(heights) {
-                    (*low, *high) = (if height < *low { height } else { *low }, if height > *high { height } else { *high });
+                    (*low, *high) =
+                        (if height < *low { height } else { *low }, if height > *high { height } else { *high });
                 }
             }
             for ((middle, low), high) in middle.chunks_mut(step).zip(low.chunks(step)).zip(high.chunks(step)) {
-                let (low, high) = (low.iter().fold(f32::MAX, |a, &b| if b < a { b } else { a }), high.iter().fold(EMPTY, |a, &b| if b > a { b } else { a }));
+                let (low, high) = (
+                    low.iter().fold(f32::MAX, |a, &b| if b < a { b } else { a }),
+                    high.iter().fold(EMPTY, |a, &b| if b > a { b } else { a }),
+                );
                 middle.fill(0.5 * (low + high));
             }
             for heights in rows {
@@ -193,10 +198,13 @@ impl Level {
                     count[column] += is_above;
                 }
             }
-            for (column, ((upper, count), under)) in upper.chunks(step).zip(count.chunks(step)).zip(under.chunks(step)).enumerate() {
+            for (column, ((upper, count), under)) in
+                upper.chunks(step).zip(count.chunks(step)).zip(under.chunks(step)).enumerate()
+            {
                 let (count, index) = (count.iter().sum::<f32>(), level.index(column, row));
                 let others = (step * step) as f32 - count;
-                (level.heights[index], lower[index]) = (upper.iter().sum::<f32>() / count, under.iter().sum::<f32>() / others.max(1.0));
+                (level.heights[index], lower[index]) =
+                    (upper.iter().sum::<f32>() / count, under.iter().sum::<f32>() / others.max(1.0));
                 shares[index] = others / (step * step) as f32;
             }
         }
@@ -256,7 +264,8 @@ mod tests {
     fn the_penumbra_widens_with_distance() {
         let widths = [0.03, 0.12, 0.5].map(|height| {
             let map = roof(height, Vec3::Z);
-            let seen: Vec<f32> = (-500..500).map(|x| map.plain_visibility(Vec3A::X * x as f32 / 1000.0, Vec3A::Z)).collect();
+            let seen: Vec<f32> =
+                (-500..500).map(|x| map.plain_visibility(Vec3A::X * x as f32 / 1000.0, Vec3A::Z)).collect();
             assert!(seen[0] < 1e-3 && seen[999] == 1.0);
             assert!(seen.windows(2).all(|pair| pair[1] > pair[0] - 1e-5));
             seen.iter().filter(|share| (0.1..0.9).contains(*share)).count()

@@ -83,4 +83,3 @@ fn spline(t: f32) -> Vec4 {
     ];
     ((POWERS[3] * t + POWERS[2]) * t + POWERS[1]) * t + POWERS[0]
 }
-

@@ -227,3 +227,29 @@ fn the_bytes_do_not_depend_on_the_threads() {
     });
     assert!(one == two);
 }
+
+#[test]
+fn a_page_in_bands_of_packed_tiles_is_the_whole_page() {
+    use crate::render::held::{Held, png};
+    use crate::render::page::{Layout, Pictures};
+
+    let rig = head(RED);
+    let (kind, film) = (Tiles::Controls(Vec::new()), crate::render::camera::Film { width: SIZE, height: SIZE });
+    let (all, style) =
+        ([(); 3].map(|()| vec![plan::plain(Inputs::rest(&rig.logic), "rest".into())]), Style::new(vec![film], true));
+    let table = table::arrange("three", &kind, &["ada", "bruno", "cleo"], &all, &style);
+    let layout = Layout::new(&table, style).unwrap();
+    let drawn = |rows, hold: fn(Pictures) -> Held| {
+        let (mut page, slots) = layout.page(rows);
+        for slot in &slots {
+            let pictures =
+                Pictures { views: vec![shot(&head([RED, GREEN, BLUE][slot.rig]))], legend: Some("9 mm".into()) };
+            page.fill(slot, &hold(pictures).unpacked().unwrap());
+        }
+        page.image
+    };
+    let bands = (0..3).map(|row| Ok(drawn(row..row + 1, |pictures| Held::packed(pictures).unwrap())));
+    assert!(
+        image::load_from_memory(&png(layout.size, bands).unwrap()).unwrap().into_rgb8() == drawn(0..3, Held::Plain)
+    );
+}

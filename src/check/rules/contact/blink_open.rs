@@ -11,7 +11,7 @@ use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::skyline::Front;
 use crate::check::subject::{SIDES, Subject};
 use crate::check::zone::{Patch, Zone};
-use crate::mesh::{Planes, Segment};
+use crate::mesh::{Planes, Segment, from_right_to_left};
 
 pub(super) const RULE: Rule = Rule {
     name: "blink-open",
@@ -55,6 +55,7 @@ fn gauges<'a>(subject: &'a Subject<'a>, _: f32) -> Gauges<'a> {
             _ => format!("the rig has no blink for the {} eye", SIDES[side]),
         })?;
         let (eye, triangles) = (&subject.face.eyes[side], subject.eye(side, AROUND_MM)?);
+        let triangles = triangles.map(|triangles| from_right_to_left(subject.points(), triangles));
         let spacing = 2.0 * eye.radius / SECTIONS as f32;
         let origin = eye.centre - Vec3::X * (eye.radius - 0.5 * spacing);
         let planes = Planes { origin, normal: Vec3::X, spacing, count: SECTIONS, axes: [Vec3::Z, Vec3::Y] };

@@ -11,7 +11,7 @@ use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::skyline::Skyline;
 use crate::check::subject::{SIDES, Subject};
 use crate::check::zone::{Patch, Zone};
-use crate::mesh::Planes;
+use crate::mesh::{Planes, from_right_to_left};
 use crate::rig::Eye;
 
 pub(super) const RULE: Rule = Rule {
@@ -54,7 +54,9 @@ fn gauges<'a>(subject: &'a Subject<'a>, limit: f32) -> Gauges<'a> {
         let (eye, lids) = (&subject.face.eyes[side], &subject.lids[side]);
         let triangles = [1.0, -1.0].map(|sign| {
             let on_lid = |p: usize| lids.distance[p] < LID_REACH * lids.half_width && lids.side[p] * sign > 0.0;
-            subject.opaque(|point| subject.head.skin.has(point) && !lids.inside[point] && on_lid(point))
+            let triangles =
+                subject.opaque(|point| subject.head.skin.has(point) && !lids.inside[point] && on_lid(point));
+            from_right_to_left(subject.points(), triangles)
         });
         let (edge_zone, lid_zone) = (Zone::new(subject, lids.chains.concat()), Zone::of(subject, &triangles.concat()));
         let at_rest = overshoots(lids, subject.points(), eye.centre).map(|overshoot| overshoot.max(0.0));

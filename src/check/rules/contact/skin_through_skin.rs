@@ -14,14 +14,16 @@ use glam::{Vec3, Vec3A};
 
 use crate::check::Mark;
 use crate::check::body::{Body, Stance};
+use crate::check::bounds::Bounds;
 use crate::check::gauge::{Driven, Gauge, Meter, Reading};
 use crate::check::hide::{self, Region, facing};
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::sight::best_view;
 use crate::check::subject::Subject;
-use crate::check::tree::{Bounds, Fitted, Tree};
+use crate::check::tree::{Fit, Fitted, Tree};
 use crate::check::zone::{Patch, Zone};
-use crate::mesh::{Anchor, Nearest, corners};
+use crate::mesh::{Anchor, Nearest, corners, face_normals};
+use crate::numeric::simd::set_bits;
 
 pub(super) const RULE: Rule = Rule {
     name: "skin-through-skin",
@@ -79,9 +81,8 @@ struct SkinThroughSkin {
 struct Buffers {
     /// For each triangle, then for each node.
     normals: Vec<Vec3A>,
-    boxes: Vec<Bounds>,
-    bounds: Vec<Bounds>,
     normal_bounds: Vec<Bounds>,
+    fit: Fit,
 }
 
 fn gauges<'a>(subject: &'a Subject<'a>, limit: f32) -> Gauges<'a> {
@@ -146,31 +147,32 @@ impl SkinThroughSkin {
 
     /// Each point that has come out, and how far.
     fn emerged(&self, points: &[Vec3], buffers: &mut Buffers) -> Vec<(usize, Reading)> {
-        let Buffers { normals, boxes, bounds, normal_bounds } = buffers;
-        normals.clear();
-        normals.extend(self.tree.triangles.iter().map(|triangle| facing(points, triangle).normalize_or_zero()));
-        boxes.clear();
-        boxes.extend(self.tree.triangles.iter().map(|triangle| Bounds::of_one(corners(points, triangle))));
-        self.tree.fit_by(bounds, |leaf| boxes[leaf].iter().fold(Bounds::EMPTY, |all, one| all.with(*one)));
+        let Buffers { normals, normal_bounds, fit } = buffers;
+        face_normals(points, &self.tree.triangles, normals);
+        self.tree.fit(points, fit);
+        let bounds = &fit.bounds;
         self.tree.fit_by(normal_bounds, |leaf| Bounds::around(normals[leaf].iter().copied()));
         let is_ruled_out = |ranges: [&Range<usize>; 2]| {
-            let kinds = ranges.map(|range| Some(self.kinds[range.start]).filter(|&k| k == self.kinds[range.end - 1]));
+            let kind = |range: &Range<usize>| Some(self.kinds[range.start]).filter(|&k| k == self.kinds[range.end - 1]);
+            let kinds = [kind(ranges[0]), kind(ranges[1])];
             matches!(kinds, [Some((Side::Upper, _)), Some((Side::Lower, _))] | [Some((_, false)), Some((_, false))])
         };
         let may_cross =
             |a: usize, b: usize| bounds[a].meets(&bounds[b]) & (normal_bounds[a].least_dot(&normal_bounds[b]) < 0.0);
         let mut queue: Vec<(usize, usize)> = Vec::new();
         self.tree.pairs(may_cross, is_ruled_out, |ours, theirs| {
+            let boxed = |triangle: usize| Bounds::of_one(corners(points, &self.tree.triangles[triangle]));
             for a in ours {
-                for b in theirs.start.max(a + 1)..theirs.end {
-                    if boxes[a].meets(&boxes[b]) & (normals[a].dot(normals[b]) < 0.0) {
+                let opposed = |b: usize| u64::from((b > a) & (normals[a].dot(normals[b]) < 0.0)) << (b - theirs.start);
+                for b in set_bits(theirs.clone().map(opposed).sum()).map(|bit| theirs.start + bit) {
+                    if boxed(a).meets(&boxed(b)) {
                         queue.extend(self.out_of_each_other(points, normals, [a, b]).into_iter().flatten());
                     }
                 }
             }
         });
 
-        let skin = Fitted { tree: &self.tree, points, bounds };
+        let skin = Fitted { tree: &self.tree, points, fit };
         let (mut tried, mut emerged) = (HashSet::new(), Vec::new());
         while let Some((point, triangle)) = queue.pop() {
             let middle = self.tree.triangles[triangle].iter().map(|&p| points[p as usize]).sum::<Vec3>() / 3.0;
@@ -207,7 +209,7 @@ impl SkinThroughSkin {
     fn seen_from_behind(&self, screens: &[Fitted<'_>], at: Vec3, normal: Vec3) -> Option<Reading> {
         let skin = &screens[0];
         let lift = normal * LIFT_MM * self.mm;
-        let under = skin.first(at + lift, normal).filter(|hit| !hit.leaves && hit.distance < MOST_MM * self.mm)?;
+        let under = skin.first(at + lift, normal, MOST_MM * self.mm).filter(|hit| !hit.leaves)?;
         if under.triangle.iter().any(|&corner| self.inside[corner as usize]) {
             return None;
         }
@@ -258,7 +260,7 @@ impl Gauge for SkinThroughSkin {
             if value <= self.limit {
                 return Reading { value, ..Reading::default() };
             }
-            let skin = Fitted { tree: &self.tree, points: &patch.points, bounds: &buffers.bounds };
+            let skin = Fitted { tree: &self.tree, points: &patch.points, fit: &buffers.fit };
             self.patch(&[skin, self.filling.posed(driven, &mut stance)], &emerged)
         })
     }

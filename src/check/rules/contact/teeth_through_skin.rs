@@ -4,11 +4,11 @@
 
 use glam::{Vec3, Vec3A};
 
+use crate::check::bounds::Bounds;
 use crate::check::gauge::{Driven, Gauge, Meter, Reading};
 use crate::check::poke::Poke;
 use crate::check::rules::{Gauges, Method, Rule};
 use crate::check::subject::Subject;
-use crate::check::tree::Bounds;
 use crate::check::zone::Zone;
 use crate::rig::Role;
 

@@ -11,7 +11,7 @@ use crate::check::audit::{Audit, Fault};
 use crate::check::finding::Mark;
 use crate::check::sight::best_view;
 use crate::check::subject::Subject;
-use crate::check::tree::{Fitted, Tree};
+use crate::check::tree::{Fit, Fitted, Tree};
 use crate::eval::Posed;
 use crate::rig::{Rig, Role};
 
@@ -110,12 +110,12 @@ impl<'a> Stage<'a> {
     /// A fault of this `value`. It shows if any of its `spots` can be seen, and is marked at the worst that can.
     pub fn hit(&self, trial: &Trial, site: &str, mut spots: Vec<Spot>, value: f32, message: String) -> Hit {
         spots.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let (points, mut bounds) = (self.points(trial), Vec::new());
+        let (points, mut fit) = (self.points(trial), Fit::default());
         let tree = self.cover.get_or_init(|| {
             Tree::new(self.rest(), self.subject.opaque(|point| self.subject.head.roles[point] != Role::Follower))
         });
-        tree.fit(&points, &mut bounds);
-        let cover = Fitted { tree, points: &points, bounds: &bounds };
+        tree.fit(&points, &mut fit);
+        let cover = Fitted { tree, points: &points, fit: &fit };
         // Of the views, the best faces the place and is near the front.
         let middle = self.subject.face.origin() + TO_MIDDLE_MM * self.mm;
         let best = |at: Vec3| ((at - middle).normalize_or_zero() + Vec3::Z * 0.5).normalize_or(Vec3::Z);
