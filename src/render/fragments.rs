@@ -49,9 +49,9 @@ impl Scene<'_> {
         for ((vector, lane), open) in unprobed.into_iter().zip(self.studio.openness(&places)) {
             vectors[vector].open[lane] = open;
         }
+        self.studio.shade(simd, &mut vectors);
         for (surfaces, fragments) in vectors.iter().zip(fragments.chunks(width)) {
-            let color = self.studio.shade(simd, surfaces);
-            colors.extend((0..fragments.len()).map(|lane| color.lane(lane).extend(surfaces.alpha[lane])));
+            colors.extend((0..fragments.len()).map(|lane| surfaces.albedo.lane(lane).extend(surfaces.alpha[lane])));
         }
     }
 

@@ -94,16 +94,17 @@ impl Probes {
         point: Triples<S>,
         normal: Triples<S>,
     ) -> (Floats<S>, Flags<S>) {
-        let (mut rows, stride) = ([[[0.0; 4]; WIDEST]; 9], self.columns.probed.len());
-        for lane in 0..Floats::<S>::LEN {
+        let (mut rows, stride) = ([[[0.0; 4]; WIDEST]; 8], self.columns.probed.len());
+        let mut shares = [[0.0; 4]; WIDEST];
+        for (lane, shares) in shares.iter_mut().enumerate().take(Floats::<S>::LEN) {
             let Among(first, [across, down]) = among(lane);
             for (corner, offset) in [0, 1, stride, stride + 1].into_iter().enumerate() {
                 let probe = &self.probes[first as usize + offset];
                 (rows[corner][lane], rows[4 + corner][lane]) = (probe.reading.to_array(), bytemuck::cast(probe.normal));
             }
-            rows[8][lane] = [across, down, 0.0, 0.0];
+            *shares = [across, down, 0.0, 0.0];
         }
-        let ([across, down, ..], zero) = (transposed(simd, &rows[8]), splat(simd, 0.0));
+        let ([across, down, ..], zero) = (transposed(simd, &shares), splat(simd, 0.0));
         let (mut open, mut most, mut least) = (zero, splat(simd, f32::MIN), splat(simd, f32::MAX));
         let (mut place, mut expected) = (Triples::grey(zero), Triples::grey(zero));
         for corner in 0..4 {

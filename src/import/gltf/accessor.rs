@@ -183,6 +183,9 @@ impl<'a> Decoder<'a> {
         let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
         let bytes = bytes.get(offset..).and_then(|rest| rest.get(..length));
         let bytes = bytes.ok_or_else(|| format!("its {count} elements run past the end of buffer view {view}"))?;
+        if stride == size && component.size() == 4 {
+            return Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect());
+        }
         let mut bits = Vec::with_capacity(count * width);
         for element in bytes.chunks(stride) {
             bits.extend(element[..size].chunks(component.size()).map(Component::bits));

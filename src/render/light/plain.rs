@@ -75,7 +75,8 @@ fn in_one_lane<S: Simd>(simd: S, studio: &Studio, surface: &Surface, open: f32) 
     let [roughness, flesh, flat, alpha, gloss, catchlight] = [splat(simd, 0.5); 6];
     let mut surfaces = Surfaces { point, normal, albedo, roughness, flesh, flat, alpha, open, gloss, catchlight };
     surfaces.set(2, surface);
-    studio.shade(simd, &surfaces).lane(2)
+    studio.shade(simd, std::slice::from_mut(&mut surfaces));
+    surfaces.albedo.lane(2)
 }
 
 #[test]

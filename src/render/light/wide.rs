@@ -4,6 +4,7 @@ use glam::Vec3A;
 
 use super::*;
 use crate::numeric::simd::*;
+use crate::render::shadow::Query;
 
 /// A [`Surface`] for each lane.
 pub(in crate::render) struct Surfaces<S: Simd> {
@@ -42,26 +43,45 @@ impl Studio {
 
     #[inline(always)]
     fn all_openness<S: Simd>(&self, simd: S, places: &[[Vec3A; 2]], open: &mut Vec<f32>) {
-        for places in places.chunks(Floats::<S>::LEN) {
+        let (zero, width) = (splat(simd, 0.0), Floats::<S>::LEN);
+        let mut queries = Vec::with_capacity(places.len().div_ceil(width));
+        for places in places.chunks(width) {
             let point = Triples::gathered(simd, |lane| places[lane.min(places.len() - 1)][0]);
             let normal = Triples::gathered(simd, |lane| places[lane.min(places.len() - 1)][1]);
-            let (zero, mut whole) = (splat(simd, 0.0), splat(simd, f32::MIN_POSITIVE));
-            let mut seen = zero;
-            for light in &self.lights[2..] {
-                let facing = normal.along(light.direction()).max(zero);
-                if facing.simd_gt(zero).any_true() {
-                    // Squared, so that lights at a glancing angle, whose shadows are the coarsest, count for little.
-                    seen += facing * facing * light.visibility(simd, &point, &normal, facing.simd_gt(zero));
-                    whole += facing * facing;
-                }
+            queries.push(Query { point, normal, seen: zero });
+        }
+        let mut sums = vec![[zero, splat(simd, f32::MIN_POSITIVE)]; queries.len()];
+        for light in &self.lights[2..] {
+            light.answer(simd, &mut queries, 0.0);
+            for (query, [seen, whole]) in queries.iter().zip(&mut sums) {
+                // Squared, so that lights at a glancing angle, whose shadows are the coarsest, count for little.
+                let facing = query.normal.along(light.direction()).max(zero);
+                *seen += facing * facing * query.seen;
+                *whole += facing * facing;
             }
+        }
+        for (&[seen, whole], places) in sums.iter().zip(places.chunks(width)) {
             open.extend_from_slice(&(seen / whole).as_slice()[..places.len()]);
         }
     }
 
-    /// The colour that the camera records of each surface, from 0 to 1.
+    /// Leaves in each one's `albedo` the colour that the camera records of it, from 0 to 1.
     #[inline(always)]
-    pub fn shade<S: Simd>(&self, simd: S, surfaces: &Surfaces<S>) -> Triples<S> {
+    pub fn shade<S: Simd>(&self, simd: S, all: &mut [Surfaces<S>]) {
+        let mut key =
+            Vec::from_iter(all.iter().map(|own| Query { point: own.point, normal: own.normal, seen: own.open }));
+        let mut rim = key.clone();
+        // Further round than the wrap, both the key and its highlight come to zero.
+        self.lights[0].answer(simd, &mut key, -(SCATTER.x + KEY_WRAP));
+        self.lights[1].answer(simd, &mut rim, 0.0);
+        for ((surfaces, key), rim) in all.iter_mut().zip(&key).zip(&rim) {
+            surfaces.albedo = self.lit(simd, surfaces, [key.seen, rim.seen]);
+        }
+    }
+
+    /// With the shares of the key and of the rim that reach them.
+    #[inline(always)]
+    fn lit<S: Simd>(&self, simd: S, surfaces: &Surfaces<S>, [lit, from_rim]: [Floats<S>; 2]) -> Triples<S> {
         let &Surfaces { point, normal, albedo, roughness, flesh, flat, open, gloss, catchlight, .. } = surfaces;
         let (zero, one) = (splat(simd, 0.0), Triples::splat(simd, Vec3A::ONE));
         let (key, rim) = (&self.lights[0], &self.lights[1]);
@@ -74,18 +94,13 @@ impl Studio {
 
         let scatter = Triples::splat(simd, SCATTER).scaled(flesh);
         let (wrap, facing) = (scatter + Triples::splat(simd, Vec3A::splat(KEY_WRAP)), normal.along(key.direction()));
-        // Further round than the wrap, both the light and its highlight come to zero.
-        let lit = key.visibility(simd, &point, &normal, facing.simd_gt(-wrap.x));
         let spread = Triples::grey(lit) + scatter.scaled(lit * (-lit + 1.0));
         diffuse = diffuse + Triples::splat(simd, KEY_COLOR) * wrapped(simd, facing, wrap) * spread;
         let view = (Triples::splat(simd, EYE.into()) - point).normalized_or(simd, Vec3A::Z);
         let highlight = highlight(simd, normal, key.direction(), view, roughness);
         let specular = Triples::splat(simd, KEY_COLOR).scaled(lit * highlight * gloss);
-        let facing = normal.along(rim.direction());
-        if facing.simd_gt(zero).any_true() {
-            let lit = rim.visibility(simd, &point, &normal, facing.simd_gt(zero));
-            diffuse = diffuse + Triples::splat(simd, RIM_COLOR).scaled(lit * smoothstep(simd, 0.0, 0.8, facing) * open);
-        }
+        let from_rim = from_rim * smoothstep(simd, 0.0, 0.8, normal.along(rim.direction()));
+        diffuse = diffuse + Triples::splat(simd, RIM_COLOR).scaled(from_rim * open);
 
         let color = ((albedo * diffuse + specular) * depth).lerp(albedo * depth * bounced(simd, open, albedo), flat);
         let color = color + Triples::grey(catchlight * smoothstep(simd, 0.1, 0.4, open));

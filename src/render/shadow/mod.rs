@@ -12,6 +12,8 @@ mod plain;
 
 use glam::{Vec3, Vec3A};
 
+pub(super) use filter::Query;
+
 use crate::numeric::simd::{Simd, Triples};
 
 /// How much wider a level's texels are than those of the one before. Odd, so that their centres coincide.
