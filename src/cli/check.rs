@@ -36,7 +36,7 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// Write the findings to the baseline, so that all of them are known
-    #[arg(long, requires = "baseline")]
+    #[arg(long, requires = "baseline", conflicts_with = "shard")]
     pub update_baseline: bool,
     /// Exit with 1 on a warning or a stale waiver too
     #[arg(long)]

@@ -63,7 +63,7 @@ pub struct BoneTransform {
 
 /// Poses a [`Rig`]: limits, then drivers, then morph targets, then skinning.
 ///
-/// It starts at rest, remembers what it is told, and allocates nothing after its first pose. A call that fails changes nothing.
+/// It starts at rest, remembers what it is told, and allocates nothing after its first [`Evaluator::evaluate`]. A call that fails changes nothing.
 ///
 /// ```
 /// use rigsmith::{Evaluator, Rig};
@@ -109,15 +109,14 @@ impl<'a> Evaluator<'a> {
     /// # Errors
     /// If there is no such pose.
     pub fn set_pose(&mut self, name: &str) -> Result<()> {
-        let Some(pose) = self.rig.logic.poses.get(name) else {
-            let Inputs { controls, gaze, .. } = Inputs::named(&self.rig.logic, name)?;
-            (self.inputs.controls, self.inputs.gaze) = (controls, gaze);
-            return Ok(());
-        };
-        // A rig's own poses were checked when it was loaded.
+        let pose = self.rig.logic.poses.get(name);
+        if pose.is_none() && name != super::REST {
+            Inputs::named(&self.rig.logic, name)?;
+        }
         self.inputs.controls.fill(0.0);
         self.inputs.gaze = None;
-        Ok(self.inputs.apply(&self.rig.logic, pose)?)
+        // A rig's own poses were checked when it was loaded, so this cannot fail halfway.
+        Ok(pose.map_or(Ok(()), |pose| self.inputs.apply(&self.rig.logic, pose))?)
     }
 
     /// Turns both eyes `yaw` degrees to the character's left and `pitch` degrees up, as far as they go.

@@ -2,6 +2,7 @@
 //!
 //! Sparse morph deltas, which are most of a face, are rounded first. All else comes back to the bit.
 
+use indexmap::IndexMap;
 use meshoptimizer_rs::Workspace;
 use meshoptimizer_rs::codec::{self, IndexEncoding, VertexEncoding};
 use serde_json::{Value, json};
@@ -10,12 +11,15 @@ use super::frame;
 use super::pack::Span;
 use crate::diag::{Error, Result};
 use crate::import::Unpacked;
-use crate::mesh::{index_in, items};
+use crate::mesh::{index_in, items, items_mut};
 
 const EXTENSION: &str = "EXT_meshopt_compression";
 
 /// A target's longest delta is kept in so many steps or more. That of a jaw is 45 mm, and that of a normal 2 at most.
 const STEPS: [(&str, f32); 2] = [("POSITION", 2048.0), ("NORMAL", 512.0)];
+
+/// The powers of two that the extension allows.
+const EXPONENTS: std::ops::RangeInclusive<i32> = -100..=100;
 
 /// How a buffer view is read.
 #[derive(Clone, Copy, Default)]
@@ -26,7 +30,21 @@ struct Layout {
     readers: usize,
 }
 
-pub(crate) fn compressed(glb: &[u8]) -> Result<Vec<u8>> {
+/// Whether a GLB needs a reader with a meshopt decoder.
+pub(crate) fn is_compressed(glb: &[u8]) -> bool {
+    let root = gltf::Glb::from_slice(glb).ok().and_then(|glb| serde_json::from_slice::<Value>(&glb.json).ok());
+    root.is_some_and(|root| {
+        items(&root["extensionsRequired"]).iter().filter_map(Value::as_str).any(|name| name.contains("meshopt"))
+    })
+}
+
+/// The GLB as it is, if it would be no smaller.
+pub(crate) fn compressed(glb: Vec<u8>) -> Result<Vec<u8>> {
+    let small = compress(&glb)?;
+    Ok(if small.len() < glb.len() { small } else { glb })
+}
+
+fn compress(glb: &[u8]) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot compress the GLB: {cause}"));
     let glb = gltf::Glb::from_slice(glb).map_err(|error| failed(&error))?;
     let mut root: Value = serde_json::from_slice(&glb.json).map_err(|error| failed(&error))?;
@@ -103,37 +121,41 @@ fn layouts(root: &Value) -> Vec<Layout> {
 /// Rounds the floats of each sparse target that has a view to itself, with their bounds. For each view, gives the power
 /// of two that they are then multiples of.
 fn round_deltas(root: &mut Value, binary: &mut [u8], layouts: &[Layout]) -> Vec<Option<i32>> {
-    let primitives = items(&root["meshes"]).iter().flat_map(|mesh| items(&mesh["primitives"]));
-    let targets = primitives.flat_map(|primitive| items(&primitive["targets"]));
-    let deltas = targets.flat_map(|target| STEPS.map(|(name, steps)| Some((index_in(&target[name])?, steps))));
-    let mut exponents = vec![None; layouts.len()];
-    for (index, steps) in Vec::from_iter(deltas.flatten()) {
-        let accessor = &root["accessors"][index];
-        let is_own = |&view: &usize| layouts.get(view).is_some_and(|own| own.readers == 1) && exponents[view].is_none();
-        let view = index_in(&accessor["sparse"]["values"]["bufferView"]).filter(is_own);
-        let Some(view) = view.filter(|_| accessor["componentType"] == 5126 && accessor["bufferView"].is_null()) else {
-            continue;
-        };
-        let Some(bytes) = Span::of_view(&root["bufferViews"][view]).and_then(|span| binary.get_mut(span.bytes)) else {
-            continue;
-        };
-        let words = bytes.as_chunks_mut().0;
-        let step = words.iter().map(|&word| f32::from_le_bytes(word).abs()).fold(0.0, f32::max) / steps;
-        if !step.is_normal() {
-            continue;
+    // The primitives of a mesh round a target alike, so that no seam between them opens.
+    let mut targets: IndexMap<[usize; 3], Vec<usize>> = IndexMap::new();
+    for (mesh, own) in items(&root["meshes"]).iter().enumerate() {
+        for (target, own) in items(&own["primitives"]).iter().flat_map(|own| items(&own["targets"]).iter().enumerate())
+        {
+            for (attribute, (name, _)) in STEPS.iter().enumerate() {
+                targets.entry([mesh, target, attribute]).or_default().extend(index_in(&own[name]));
+            }
         }
-        // The extension allows exponents from -100 to 100.
-        let exponent = ((step.to_bits() >> 23) as i32 - 127).max(-100);
+    }
+    let mut exponents = vec![None; layouts.len()];
+    for ([.., attribute], accessors) in targets {
+        let values = |index: usize| {
+            let accessor = &root["accessors"][index];
+            let view = index_in(&accessor["sparse"]["values"]["bufferView"])?;
+            let is_own = layouts.get(view)?.readers == 1 && exponents[view].is_none();
+            let bytes = Span::of_view(&root["bufferViews"][view])?.bytes;
+            let is_sparse = accessor["componentType"] == 5126 && accessor["bufferView"].is_null();
+            (is_own && is_sparse && bytes.end <= binary.len()).then_some((index, view, bytes))
+        };
+        let values: Vec<_> = accessors.into_iter().filter_map(values).collect();
+        let words = values.iter().flat_map(|(_, _, bytes)| binary[bytes.clone()].as_chunks().0);
+        let step = words.map(|&word| f32::from_le_bytes(word).abs()).fold(0.0, f32::max) / STEPS[attribute].1;
+        let exponent = (step.to_bits() >> 23) as i32 - 127;
         let round = |value: f32| (value / power(exponent)).round() * power(exponent) + 0.0;
-        if exponent <= 100 {
-            words.iter_mut().for_each(|word| *word = round(f32::from_le_bytes(*word)).to_le_bytes());
-            let bounds = root["accessors"][index].as_object_mut().into_iter().flatten();
-            for bound in bounds
-                .filter(|(key, _)| *key == "min" || *key == "max")
-                .filter_map(|(_, list)| list.as_array_mut())
-                .flatten()
-            {
-                *bound = json!(bound.as_f64().map(|value| round(value as f32)));
+        for (accessor, view, bytes) in values.into_iter().filter(|_| EXPONENTS.contains(&exponent)) {
+            binary[bytes]
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .for_each(|word| *word = round(f32::from_le_bytes(*word)).to_le_bytes());
+            for end in ["min", "max"] {
+                for bound in items_mut(&mut root["accessors"][accessor], end) {
+                    *bound = json!(bound.as_f64().map(|value| round(value as f32)));
+                }
             }
             exponents[view] = Some(exponent);
         }

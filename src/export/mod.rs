@@ -28,7 +28,7 @@ pub(crate) use channels::{ClipNodes, write_channels};
 pub(crate) use clips::write as write_clips;
 pub(crate) use document::{Document, Usage, frame, tidy_json};
 pub(crate) use hybrid::hybrid_glb;
-pub(crate) use meshopt::compressed;
+pub(crate) use meshopt::{compressed, is_compressed};
 pub(crate) use obj::obj_files;
 pub(crate) use rewrite::{Rewrite, take};
 pub(crate) use take::write_take;

@@ -82,7 +82,7 @@ pub(super) fn glb(rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Re
 /// The same, compressed if its `input` asks.
 pub(super) fn built(input: &Input, rig: &Rig, place: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
     let glb = glb(rig, place, warnings)?;
-    if input.is_compressed { export::compressed(&glb) } else { Ok(glb) }
+    if input.is_compressed { export::compressed(glb) } else { Ok(glb) }
 }
 
 fn files(inputs: &[Input], out: &Path) -> Result<Vec<PathBuf>> {

@@ -84,7 +84,7 @@ impl<'a> Cast<'a> {
 
     /// Cuts the inputs into `count` runs, as even as can be, and keeps the one at `index`, from 1. It may be empty.
     ///
-    /// Each file is the one that the whole cast would give. A waiver that other inputs share is never called stale.
+    /// Each GLB is the one that the whole cast would give. A waiver that other inputs share is never called stale.
     ///
     /// # Errors
     /// If `index` is not from 1 to `count`.

@@ -8,6 +8,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::import::unique_name;
 use crate::rig::{Budget, Profile, Rig};
 use crate::spec::{Collisions, pinned_preset};
+use crate::take::{Frames, Take};
 
 /// A rig `.toml`, a GLB that rigsmith built, or any other model file, with the settings to load it with.
 ///
@@ -208,6 +209,16 @@ pub(super) struct Job {
 }
 
 impl Job {
+    /// One input, and the name and the frames of a take on it.
+    pub fn with_take(input: &Input, take: Option<&Path>) -> Result<(Self, Option<(String, Frames)>)> {
+        let take = take.map(|path| Take::read(path).map(|take| (Input::new(path).stem(), take))).transpose()?;
+        let mut job = Self::load(std::slice::from_ref(input))?;
+        let Some((name, take)) = take else { return Ok((job, None)) };
+        job.read.extend(take.files.iter().cloned());
+        let frames = take.frames(&job.rigs[0], &mut job.warnings)?;
+        Ok((job, Some((name, frames))))
+    }
+
     /// Loads every input, and fails with the mistakes of all of them.
     pub fn load(inputs: &[Input]) -> Result<Self> {
         let cast = Cast::all_or_nothing(inputs);

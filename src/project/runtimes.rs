@@ -9,7 +9,6 @@ use super::{Input, Outcome, build, output};
 use crate::diag::{Diagnostic, Result};
 use crate::export;
 use crate::import;
-use crate::take::Take;
 
 /// What the script of [`blender`] does besides building the board. Start from the default and set fields.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +31,7 @@ pub fn runtime(out: impl AsRef<Path>) -> Result<Outcome> {
 
 /// Writes a Python script that imports the rig into Blender, and gives it a control board with native drivers.
 ///
-/// The script names a GLB by its path from `out`: the input, if that is a built one with no settings, or else one that
+/// The script names a GLB by its path from `out`: the input, if that is a built one with no settings or compression, or else one that
 /// is written beside it as `NAME.blender.glb`.
 ///
 /// # Errors
@@ -40,14 +39,13 @@ pub fn runtime(out: impl AsRef<Path>) -> Result<Outcome> {
 pub fn blender(input: &Input, out: impl AsRef<Path>, options: &BlenderOptions) -> Result<Outcome> {
     let out = out.as_ref();
     output::extension(out, &["py"])?;
-    let take = options.take.as_deref().map(Take::read).transpose()?;
-    let mut job = Job::load(std::slice::from_ref(input))?;
-    job.read.extend(take.iter().flat_map(|take| take.files.clone()));
+    let (mut job, take) = Job::with_take(input, options.take.as_deref())?;
     let rig = &job.rigs[0];
-    let frames = take.map(|take| take.frames(rig, &mut job.warnings)).transpose()?;
 
     let is_glb = ["glb", "vrm"].iter().any(|extension| has_extension(input.path(), extension));
-    let is_built = is_glb && input.is_plain() && import::read(input.path())?.built;
+    // Blender has no decoder for meshopt.
+    let is_readable = || std::fs::read(input.path()).is_ok_and(|bytes| !export::is_compressed(&bytes));
+    let is_built = is_glb && input.is_plain() && is_readable() && import::read(input.path())?.built;
     let (model, mut files) = if is_built {
         (input.path().to_owned(), Vec::new())
     } else {
@@ -56,8 +54,7 @@ pub fn blender(input: &Input, out: impl AsRef<Path>, options: &BlenderOptions) -
     };
     let way = relative(&model, out);
     let way = way.to_str().ok_or_else(|| Diagnostic::error(format!("`{}` is not UTF-8", model.display())))?;
-    let name = options.take.as_deref().map(|path| Input::new(path).stem()).unwrap_or_default();
-    let take = frames.as_ref().map(|frames| (name.as_str(), &frames.seconds[..], &frames.inputs[..]));
+    let take = take.as_ref().map(|(name, frames)| (name.as_str(), &frames.seconds[..], &frames.inputs[..]));
     files.push((out.to_owned(), export::blender_script(rig, &way.replace(MAIN_SEPARATOR, "/"), take).into_bytes()));
     job.finish((), files)
 }

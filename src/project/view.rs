@@ -7,7 +7,6 @@ use super::{Input, Outcome, output, review};
 use crate::board::{self, Board};
 use crate::check::Case;
 use crate::diag::Result;
-use crate::take::Take;
 
 /// What the page of [`view`] holds besides the face. Start from the default and set fields.
 #[derive(Clone, Debug, Default)]
@@ -26,18 +25,14 @@ pub struct ViewOptions {
 pub fn view(input: &Input, out: impl AsRef<Path>, options: &ViewOptions) -> Result<Outcome> {
     let out = out.as_ref();
     output::extension(out, &["html", "htm"])?;
-    let take = options.take.as_deref().map(Take::read).transpose()?;
-    let mut job = Job::load(std::slice::from_ref(input))?;
-    job.read.extend(take.iter().flat_map(|take| take.files.clone()));
-    let frames = take.map(|take| take.frames(&job.rigs[0], &mut job.warnings)).transpose()?;
+    let (mut job, take) = Job::with_take(input, options.take.as_deref())?;
     let case = Case::new(&job.rigs[0]);
-    let report = (!options.no_check).then(|| review::run(&case, frames.as_ref()));
-    let take_name = options.take.as_deref().map(|path| Input::new(path).stem()).unwrap_or_default();
+    let report = (!options.no_check).then(|| review::run(&case, take.as_ref().map(|(_, frames)| frames)));
     let board = Board {
         title: &input.stem(),
         rig: case.rig(),
         report: report.as_ref(),
-        take: frames.as_ref().map(|frames| (take_name.as_str(), frames)),
+        take: take.as_ref().map(|(name, frames)| (name.as_str(), frames)),
     };
     let page = board::page(&board, &mut job.warnings)?;
     job.finish((), vec![(out.to_owned(), page.into_bytes())])

@@ -8,9 +8,9 @@ use glam::{Vec2, Vec3A};
 use super::camera::NEAR_Z;
 use super::clusters::CLUSTER;
 use super::raster::{ceiling, clip};
-use super::samples::{Buffer, Mask, members, nearer, place};
+use super::samples::{BACK, Buffer, Mask, members, nearer, place};
 use super::scene::Scene;
-use super::sweep::{Between, Swept};
+use super::sweep::Between;
 use crate::numeric::simd::set_bits;
 
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ pub(super) fn bin<'a>(scene: &Scene, triangles: &'a [u32], rows: usize) -> Vec<V
 }
 
 /// The nearest of the `clusters` at each sample of some `rows`, and if it lies `between` layers, the clusters that may
-/// have more behind that. Fronts are drawn first, and so win where a face is doubled by its own back.
+/// have more behind that.
 pub(super) fn nearest<'a>(
     scene: &Scene,
     rows: Range<usize>,
@@ -65,20 +65,17 @@ pub(super) fn nearest<'a>(
     between: Option<Between>,
 ) -> (Buffer, Vec<Cluster<'a>>) {
     let mut buffer = Buffer::new(scene.film.width as usize, rows);
-    let mut swept: Vec<Swept> = clusters.iter().map(|cluster| Swept { others: cluster.chosen, between: 0 }).collect();
-    for backs in [false, true] {
-        for (cluster, swept) in clusters.iter().zip(&mut swept).filter(|(_, swept)| swept.others != 0) {
-            let chosen = (cluster.triangles, swept.others);
-            let now = match cluster.is_plain {
-                _ if cluster.is_behind(&buffer) => Swept { others: 0, between: swept.others },
-                true => buffer.sweep(chosen, &scene.look.rig.model.triangles, &scene.projected, backs, between),
-                false => one_by_one(scene, &mut buffer, chosen, backs, between),
-            };
-            *swept = Swept { between: swept.between | now.between, ..now };
-        }
+    let mut left = Vec::new();
+    for cluster in clusters {
+        let triangles = (cluster.triangles, cluster.chosen);
+        let chosen = match cluster.is_plain {
+            _ if cluster.is_behind(&buffer) => cluster.chosen,
+            true => buffer.sweep(triangles, &scene.look.rig.model.triangles, &scene.projected, between),
+            false => one_by_one(scene, &mut buffer, triangles, between),
+        };
+        left.extend((between.is_some() && chosen != 0).then_some(Cluster { chosen, ..*cluster }));
     }
-    let left = clusters.iter().zip(swept).filter(|(_, swept)| between.is_some() && swept.between != 0);
-    (buffer, left.map(|(cluster, swept)| Cluster { chosen: swept.between, ..*cluster }).collect())
+    (buffer, left)
 }
 
 impl Cluster<'_> {
@@ -88,23 +85,15 @@ impl Cluster<'_> {
 }
 
 /// As [`Buffer::sweep`], for triangles that have holes or are cut by the near plane.
-fn one_by_one(
-    scene: &Scene,
-    buffer: &mut Buffer,
-    (triangles, chosen): (&[u32], u64),
-    backs: bool,
-    between: Option<Between>,
-) -> Swept {
+fn one_by_one(scene: &Scene, buffer: &mut Buffer, (triangles, chosen): (&[u32], u64), between: Option<Between>) -> u64 {
     let (width, top) = (buffer.width as u32, buffer.rows.start as u32);
     for triangle in set_bits(chosen).map(|index| triangles[index]) {
         let corners = scene.corners(triangle);
         let [a, b, c] = corners.map(|v| scene.projected[v].truncate());
-        if ((b - a).perp_dot(c - a) > 0.0) != backs {
-            continue;
-        }
+        let rank = if (b - a).perp_dot(c - a) > 0.0 { triangle | BACK } else { triangle };
         let has_holes = scene.look.finish(triangle).alpha_varies;
         for part in clip(corners.map(|v| scene.points[v].into()), NEAR_Z) {
-            buffer.draw(triangle, part.map(|point| scene.film.project(point.into())), |pixel, mut mask, nearness| {
+            buffer.draw(rank, part.map(|point| scene.film.project(point.into())), |pixel, mut mask, nearness| {
                 if let Some(Between { solid, peeled }) = between {
                     mask &= peeled.map_or(Mask::MAX, |last| nearer(last[pixel].nearness, nearness));
                     mask &= nearer(nearness, solid[pixel].nearness);
@@ -115,5 +104,5 @@ fn one_by_one(
             });
         }
     }
-    Swept { others: chosen, between: chosen }
+    chosen
 }

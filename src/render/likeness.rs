@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use fearless_simd::{u8x32, u32x8};
 use glam::{Vec3A, Vec4};
 
-use super::samples::SAMPLES;
+use super::samples::{BACK, SAMPLES};
 use super::scene::Scene;
 use crate::mesh::Model;
 use crate::numeric::simd::*;
@@ -56,12 +56,12 @@ impl Scene<'_> {
             && self.look.colors[a].abs_diff_eq(self.look.colors[b], MOST_COLOR_STEP)
     }
 
-    /// A quick test, which holds only if each of the `triangles` is [`Self::alike`] the `lead`.
+    /// A quick test, which holds only if the triangle of each of the `ranks` is [`Self::alike`] the `lead`.
     #[inline(always)]
-    pub fn all_alike<S: Simd>(&self, simd: S, triangles: &[u32; SAMPLES], lead: u32) -> bool {
+    pub fn all_alike<S: Simd>(&self, simd: S, ranks: &[u32; SAMPLES], lead: u32) -> bool {
         let (lead, mut all) = (self.stamps[lead as usize], [0; SAMPLES]);
-        for (stamp, &triangle) in all.iter_mut().zip(triangles) {
-            *stamp = self.stamps[triangle as usize];
+        for (stamp, &rank) in all.iter_mut().zip(ranks) {
+            *stamp = self.stamps[(rank & !BACK) as usize];
         }
         let (all, own): (u8x32<S>, u8x32<S>) =
             (u32x8::load_array(simd, all).bitcast(), u32x8::splat(simd, lead).bitcast());

@@ -22,12 +22,20 @@ pub(super) type Mask = u8;
 pub(super) struct Pixel {
     /// As `Film::project` gives it. Zero where there is nothing.
     pub nearness: [Vec4; 2],
-    pub triangles: [u32; SAMPLES],
+    /// The number of each sample's triangle, with [`BACK`] if that is the side that is seen. Of two at one depth the
+    /// lower wins, in whatever order they are drawn: a front over its own back, and the first of two copies.
+    pub ranks: [u32; SAMPLES],
 }
+
+pub(super) const BACK: u32 = 1 << 31;
 
 impl Pixel {
     pub fn nearness(&self, sample: usize) -> f32 {
         self.nearness[sample / 4].as_ref()[sample % 4]
+    }
+
+    pub fn triangle(&self, sample: usize) -> u32 {
+        self.ranks[sample] & !BACK
     }
 
     pub fn covered(&self) -> Mask {
@@ -50,7 +58,7 @@ impl Buffer {
     /// Draws a triangle at those of its samples that are the nearest so far and that `admit(pixel, mask, nearness)`
     /// leaves in the mask.
     #[inline]
-    pub fn draw(&mut self, triangle: u32, corners: [Vec3A; 3], admit: impl Fn(usize, Mask, [Vec4; 2]) -> Mask) {
+    pub fn draw(&mut self, rank: u32, corners: [Vec3A; 3], admit: impl Fn(usize, Mask, [Vec4; 2]) -> Mask) {
         let [a, b, c] = corners;
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
         if self.hides(low, high) {
@@ -68,13 +76,15 @@ impl Buffer {
                 let nearness = [0, 1].map(|half| spans[half].z + (x[half] - edges.top.x) * edges.z_per_x);
                 let inside =
                     mask([0, 1].map(|half| x[half].cmpge(spans[half].left) & x[half].cmplt(spans[half].right)));
-                let won = admit(index, inside & nearer(nearness, pixel.nearness), nearness);
+                let level = mask([nearness[0].cmpeq(pixel.nearness[0]), nearness[1].cmpeq(pixel.nearness[1])]);
+                let outranks = members(level).filter(|&s| rank < pixel.ranks[s]).fold(0, |mask, s| mask | 1 << s);
+                let won = admit(index, inside & (nearer(nearness, pixel.nearness) | outranks), nearness);
                 for (half, nearness) in nearness.into_iter().enumerate() {
                     let lanes = &LANES[usize::from(won >> (4 * half) & 15)];
                     let taken = Vec4::from(lanes.map(f32::from_bits)).cmpne(Vec4::ZERO);
                     pixel.nearness[half] = Vec4::select(taken, nearness, pixel.nearness[half]);
-                    for (held, lane) in pixel.triangles[4 * half..][..4].iter_mut().zip(lanes) {
-                        *held = *held & !lane | triangle & lane;
+                    for (held, lane) in pixel.ranks[4 * half..][..4].iter_mut().zip(lanes) {
+                        *held = *held & !lane | rank & lane;
                     }
                 }
             }
@@ -161,7 +171,7 @@ mod tests {
                     let mut buffer = Buffer::new(8, 2..10);
                     buffer.draw(7, [point(x, y), point(x + 1, y + 1), third], |_, mask, _| mask);
                     for (seen, pixel) in seen.iter_mut().zip(&buffer.pixels) {
-                        assert!(members(pixel.covered()).all(|sample| pixel.triangles[sample] == 7));
+                        assert!(members(pixel.covered()).all(|sample| pixel.triangle(sample) == 7));
                         assert_eq!(*seen & pixel.covered(), 0);
                         *seen |= pixel.covered();
                     }

@@ -5,7 +5,7 @@
 use fearless_simd::{f32x8, mask32x8, u32x8};
 use glam::Vec3A;
 
-use super::samples::{ACROSS, Buffer, DOWN, Pixel};
+use super::samples::{ACROSS, BACK, Buffer, DOWN, Pixel};
 use crate::numeric::simd::*;
 
 /// In a row of a triangle that is wider than this many pixels, it pays to find where the row starts and ends.
@@ -17,15 +17,6 @@ pub(super) struct Between<'a> {
     pub solid: &'a [Pixel],
     /// The layer that was peeled last.
     pub peeled: Option<&'a [Pixel]>,
-}
-
-/// What became of a cluster, with a bit for each of its triangles.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Swept {
-    /// Those that were passed over for facing the other way.
-    pub others: u64,
-    /// Those that have a sample between the layers.
-    pub between: u64,
 }
 
 /// The fields of `raster::Edges`, and the pixels of the bounds.
@@ -40,18 +31,16 @@ struct Setup<S: Simd> {
 }
 
 impl Buffer {
-    /// Draws those of a cluster's `triangles` that are `chosen` by a bit and show their backs, or else their fronts.
+    /// Draws those of a cluster's `triangles` that are `chosen` by a bit, and gives those that have a sample `between`
+    /// the layers.
     pub fn sweep(
         &mut self,
         (triangles, chosen): (&[u32], u64),
         corners: &[[u32; 3]],
         projected: &[Vec3A],
-        backs: bool,
         between: Option<Between>,
-    ) -> Swept {
-        let mut swept = Swept::default();
-        vectorised!(simd => self.sweep_all(simd, (triangles, chosen), (corners, projected), backs, between, &mut swept));
-        swept
+    ) -> u64 {
+        vectorised!(simd => self.sweep_all(simd, (triangles, chosen), corners, projected, between))
     }
 
     #[inline(always)]
@@ -59,11 +48,11 @@ impl Buffer {
         &mut self,
         simd: S,
         (triangles, chosen): (&[u32], u64),
-        (corners, projected): (&[[u32; 3]], &[Vec3A]),
-        backs: bool,
+        corners: &[[u32; 3]],
+        projected: &[Vec3A],
         between: Option<Between>,
-        swept: &mut Swept,
-    ) {
+    ) -> u64 {
+        let mut are_between = 0;
         for (first, triangles) in (0..).step_by(Floats::<S>::LEN).zip(triangles.chunks(Floats::<S>::LEN)) {
             let mut rows = [[[0.0; 4]; WIDEST]; 3];
             for (lane, &triangle) in triangles.iter().enumerate().take(WIDEST) {
@@ -75,14 +64,14 @@ impl Buffer {
             for (corner, rows) in abc.iter_mut().zip(&rows) {
                 *corner = Triples::of(transposed(simd, rows));
             }
-            let is_back = (abc[1] - abc[0]).cross(abc[2] - abc[0]).z.simd_gt(splat(simd, 0.0));
+            let backs = (abc[1] - abc[0]).cross(abc[2] - abc[0]).z.simd_gt(splat(simd, 0.0)).to_bitmask();
             let (setup, is_drawn) = self.set_up(simd, abc);
-            let is_wanted = if backs { is_back } else { !is_back };
-            swept.others |= (is_drawn & !is_wanted).to_bitmask() << first & chosen;
-            for lane in set_bits((is_drawn & is_wanted).to_bitmask() & chosen >> first) {
-                swept.between |= u64::from(self.fill(simd, triangles[lane], &setup, lane, between)) << (first + lane);
+            for lane in set_bits(is_drawn.to_bitmask() & chosen >> first) {
+                let rank = triangles[lane] | ((backs >> lane & 1) as u32 * BACK);
+                are_between |= u64::from(self.fill(simd, rank, &setup, lane, between)) << (first + lane);
             }
         }
+        are_between
     }
 
     /// With the lanes whose triangles have an area and touch the buffer.
@@ -115,17 +104,10 @@ impl Buffer {
 
     /// Draws one lane's triangle, and tells whether any of its samples is `between` the layers.
     #[inline(always)]
-    fn fill<S: Simd>(
-        &mut self,
-        simd: S,
-        triangle: u32,
-        setup: &Setup<S>,
-        lane: usize,
-        between: Option<Between>,
-    ) -> bool {
+    fn fill<S: Simd>(&mut self, simd: S, rank: u32, setup: &Setup<S>, lane: usize, between: Option<Between>) -> bool {
         let (top, middle) = (setup.top.lane(lane), setup.middle.lane(lane));
         let (across, down) = (samples(simd, &ACROSS), samples(simd, &DOWN));
-        let (zero, triangle) = (f32x8::splat(simd, 0.0), u32x8::splat(simd, triangle));
+        let (zero, rank) = (f32x8::splat(simd, 0.0), u32x8::splat(simd, rank));
         let bounds = setup.columns[0][lane] as usize..setup.columns[1][lane] as usize;
         let mut is_between = mask32x8::splat(simd, false);
         for row in setup.rows[0][lane]..setup.rows[1][lane] {
@@ -158,10 +140,10 @@ impl Buffer {
                     is_between |= wins;
                 }
                 let pixel = &mut self.pixels[index];
-                let held = samples(simd, &pixel.nearness);
-                wins &= nearness.simd_gt(held);
+                let (held, ranks) = (samples(simd, &pixel.nearness), u32x8::load_array_ref(simd, &pixel.ranks));
+                wins &= nearness.simd_gt(held) | (nearness.simd_eq(held) & rank.simd_lt(ranks));
                 wins.select(nearness, held).store_array(bytemuck::cast_mut(&mut pixel.nearness));
-                wins.select(triangle, u32x8::load_array_ref(simd, &pixel.triangles)).store_array(&mut pixel.triangles);
+                wins.select(rank, ranks).store_array(&mut pixel.ranks);
             }
         }
         is_between.any_true()
@@ -189,19 +171,23 @@ mod tests {
             let corners = [corner(), corner(), corner()];
             projected.extend(corners.map(|at| (at.round() / 16.0).with_z(0.5 + 0.1 * dice.f32() + 0.3 / size)));
         }
+        // Copies tie with their originals, and so do the copies that are turned over.
+        projected.extend_from_within(..300);
+        projected.extend(Vec::from_iter(projected[150..450].iter().rev().copied()));
         projected.extend([Vec3A::Z, Vec3A::new(f32::NAN, 9.0, 1.0), Vec3A::new(3.0, f32::INFINITY, 1.0)]);
         let corners: Vec<[u32; 3]> = (0..projected.len() as u32 / 3).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect();
         let all: Vec<u32> = (0..corners.len() as u32).collect();
         let plain = |admit: &dyn Fn(usize, Mask, [glam::Vec4; 2]) -> Mask| {
             let mut buffer = Buffer::new(32, 8..24);
-            all.iter().for_each(|&t| buffer.draw(t, corners[t as usize].map(|v| projected[v as usize]), admit));
+            for (triangle, [a, b, c]) in (0..).zip(corners.iter().map(|own| own.map(|v| projected[v as usize]))) {
+                buffer.draw(if (b - a).cross(c - a).z > 0.0 { triangle | BACK } else { triangle }, [a, b, c], admit);
+            }
             buffer.pixels
         };
         let tuned = |between| {
             let mut buffer = Buffer::new(32, 8..24);
-            for (backs, cluster) in [false, true].into_iter().flat_map(|backs| all.chunks(16).map(move |c| (backs, c)))
-            {
-                buffer.sweep((cluster, u64::MAX), &corners, &projected, backs, between);
+            for cluster in all.chunks(16).rev() {
+                buffer.sweep((cluster, u64::MAX), &corners, &projected, between);
             }
             buffer.pixels
         };

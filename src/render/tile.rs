@@ -15,7 +15,7 @@ use super::color::{Encoder, from_srgb};
 use super::fragments::Fragment;
 use super::layers::{Cluster, bin, nearest};
 use super::probes::Probes;
-use super::samples::{Buffer, Mask, Pixel, SAMPLES, middle_of, weights_of};
+use super::samples::{BACK, Buffer, Mask, Pixel, SAMPLES, middle_of, weights_of};
 use super::scene::{Scene, Subject};
 use super::sweep::{Between, samples};
 use crate::numeric::simd::*;
@@ -75,7 +75,7 @@ impl Band<'_> {
         let probes = Probes::new(&self.scene.studio, self.width, self.rows.len(), |column, row| {
             let pixel = &base.pixels[row * self.width + column];
             let middle = self.corner(column, row) + 0.5;
-            (pixel.covered() == Mask::MAX).then(|| self.scene.point_and_normal(pixel.triangles[MIDDLE_SAMPLE], middle))
+            (pixel.covered() == Mask::MAX).then(|| self.scene.point_and_normal(pixel.triangle(MIDDLE_SAMPLE), middle))
         });
         let mut stacks = vec![Stack { color: Vec3A::ZERO, through: [Vec4::ONE; 2] }; base.pixels.len()];
 
@@ -140,8 +140,8 @@ impl Band<'_> {
             while left != 0 {
                 let lead = if left >> MIDDLE_SAMPLE & 1 != 0 { MIDDLE_SAMPLE } else { left.trailing_zeros() as usize };
                 let close = (nearness - pixel.nearness(lead)).abs().simd_lt(gap).to_bitmask() as Mask;
-                let (triangle, mut surface) = (pixel.triangles[lead], left);
-                if close != Mask::MAX || !self.scene.all_alike(simd, &pixel.triangles, triangle) {
+                let (triangle, mut surface) = (pixel.triangle(lead), left);
+                if close != Mask::MAX || !self.scene.all_alike(simd, &pixel.ranks, triangle) {
                     surface = self.surface(simd, pixel, triangle, left, close);
                 }
                 left &= !surface;
@@ -166,14 +166,14 @@ impl Band<'_> {
     /// Those of the samples `among` that can be shaded as one with the `lead` triangle, from those `close` in depth.
     #[inline(always)]
     fn surface<S: Simd>(&self, simd: S, pixel: &Pixel, lead: u32, among: Mask, close: Mask) -> Mask {
-        let triangles = u32x8::load_array_ref(simd, &pixel.triangles);
+        let triangles = u32x8::load_array_ref(simd, &pixel.ranks) & !BACK;
         let mut surface = triangles.simd_eq(lead).to_bitmask() as Mask & among;
         let mut untried = among & !surface;
         while untried & close != 0 {
             let other = untried.trailing_zeros() as usize;
-            let of_other = triangles.simd_eq(pixel.triangles[other]).to_bitmask() as Mask & untried;
+            let of_other = triangles.simd_eq(pixel.triangle(other)).to_bitmask() as Mask & untried;
             untried &= !of_other;
-            if close >> other & 1 != 0 && self.scene.alike(pixel.triangles[other], lead) {
+            if close >> other & 1 != 0 && self.scene.alike(pixel.triangle(other), lead) {
                 surface |= of_other;
             }
         }

@@ -29,7 +29,7 @@ def memory(bench: Bench) -> None:
         "blender": ["blender", rig, "-o", out / "rig.py"],
     }
     if not bench.quick:
-        commands["fix"] = ["fix", rig, "-o", out / "fixed.glb"]
+        commands["fix"] = ["fix", scanned, "-o", out / "fixed.glb"]
     # A peak hardly varies, so one run does.
     for name, words in commands.items():
         bench.report.memory(name, bench.rigsmith(*words), MOST_BYTES)

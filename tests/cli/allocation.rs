@@ -17,7 +17,7 @@ fn a_pose_allocates_nothing() {
                 face.positions();
                 face.evaluate();
             }
-            for pose in rig.poses() {
+            for pose in rig.poses().chain(["rest"]) {
                 face.set_pose(pose).unwrap();
                 face.evaluate();
             }

@@ -149,5 +149,6 @@ fn a_shard_answers_for_its_own_inputs_and_respects_the_others() {
     for shard in ["0/2", "3/2", "1/0"] {
         desk.refuse(&format!("check square.obj --shard {shard}"), &["there is no shard"]);
     }
+    desk.refuse("check square.obj --shard 1/2 --baseline known.json --update-baseline", &["cannot be used with"]);
     desk.refuse("check square.obj --shard 2", &["such as 2/4"]);
 }

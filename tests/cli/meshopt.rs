@@ -33,15 +33,19 @@ fn a_compressed_glb_is_smaller_and_the_same_rig_but_for_rounding() {
     }
     assert!(worst[0] > 0.0 && worst[0] < 0.05 && worst[1] < 0.5, "{worst:?}");
 
-    // Rounding again changes nothing.
-    desk.succeed("build small.glb --meshopt -o again.glb");
-    assert!(desk.read("again.glb") == desk.read("small.glb"));
+    desk.succeed("blender plain.glb -o plain.py");
+    desk.succeed("blender small.glb -o small.py");
+    assert!(!desk.path("plain.blender.glb").exists() && desk.text("small.py").contains("small.blender.glb"));
+    assert!(!String::from_utf8_lossy(&desk.read("small.blender.glb")).contains("meshopt"));
 }
 
 #[test]
 fn a_model_too_small_to_gain_needs_no_decoder() {
     let desk = Desk::new();
-    desk.succeed("build triangle.gltf --meshopt -o small.glb");
-    assert!(!String::from_utf8_lossy(&desk.read("small.glb")).contains("meshopt"));
-    desk.succeed("diff triangle.gltf small.glb");
+    fs::copy("tests/models/figure.fbx", desk.path("figure.fbx")).unwrap();
+    for model in ["triangle.gltf", "figure.fbx"] {
+        desk.succeed(&format!("build {model} -o plain.glb"));
+        desk.succeed(&format!("build {model} --meshopt -o small.glb"));
+        assert_eq!(desk.read("small.glb"), desk.read("plain.glb"));
+    }
 }

@@ -52,6 +52,10 @@ fn compressed_characters_stand_in_three_js_as_they_did() {
             .map(|glb| crate::support::on_disk(glb, |model| three::positions(model, &[serde_json::json!({})])));
         println!("meshopt: {}: {} bytes, from {}", path.display(), small.len(), plain.len());
         assert!(small.len() < plain.len() && !before.is_empty() && before == after);
+        let rigs = [load(&plain), load(&small)];
+        for (control, _) in rigs[0].controls() {
+            assert!(apart(rigs.each_ref().map(|rig| alone(rig, control)))[0] <= 0.05, "{control}");
+        }
         assert!(validator::faults(&small).len() <= validator::faults(&plain).len());
     }
 }

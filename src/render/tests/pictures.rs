@@ -200,3 +200,13 @@ fn a_grey_head_is_tinted_by_role() {
     let (skin, sclera) = (seen(&image, 0.0, -0.3), seen(&image, EYE_CENTRE.x - 0.12, EYE_CENTRE.y));
     assert!(skin.x > 1.4 * skin.z && sclera.x < 1.2 * sclera.z, "{skin} {sclera}");
 }
+
+#[test]
+fn a_copy_of_a_surface_does_not_speckle_it() {
+    let wave = |uv: glam::Vec2| (Vec3::new(uv.x - 0.5, 0.5 - uv.y, 0.1 * (9.0 * uv.x).sin()), Vec3::Z);
+    let mut rig = empty();
+    patch(&mut rig, 21, RED, wave);
+    let alone = shot(&rig);
+    patch(&mut rig, 21, BLUE, wave);
+    assert!(shot(&rig) == alone);
+}
