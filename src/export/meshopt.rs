@@ -16,7 +16,8 @@ use crate::mesh::{index_in, items, items_mut};
 const EXTENSION: &str = "EXT_meshopt_compression";
 
 /// A target's longest delta is kept in so many steps or more. That of a jaw is 45 mm, and that of a normal 2 at most.
-const STEPS: [(&str, f32); 2] = [("POSITION", 2048.0), ("NORMAL", 512.0)];
+const STEPS: f32 = 2048.0;
+const ROUNDED: [&str; 2] = ["POSITION", "NORMAL"];
 
 /// The powers of two that the extension allows.
 const EXPONENTS: std::ops::RangeInclusive<i32> = -100..=100;
@@ -126,13 +127,13 @@ fn round_deltas(root: &mut Value, binary: &mut [u8], layouts: &[Layout]) -> Vec<
     for (mesh, own) in items(&root["meshes"]).iter().enumerate() {
         for (target, own) in items(&own["primitives"]).iter().flat_map(|own| items(&own["targets"]).iter().enumerate())
         {
-            for (attribute, (name, _)) in STEPS.iter().enumerate() {
+            for (attribute, name) in ROUNDED.iter().enumerate() {
                 targets.entry([mesh, target, attribute]).or_default().extend(index_in(&own[name]));
             }
         }
     }
     let mut exponents = vec![None; layouts.len()];
-    for ([.., attribute], accessors) in targets {
+    for accessors in targets.into_values() {
         let values = |index: usize| {
             let accessor = &root["accessors"][index];
             let view = index_in(&accessor["sparse"]["values"]["bufferView"])?;
@@ -143,7 +144,7 @@ fn round_deltas(root: &mut Value, binary: &mut [u8], layouts: &[Layout]) -> Vec<
         };
         let values: Vec<_> = accessors.into_iter().filter_map(values).collect();
         let words = values.iter().flat_map(|(_, _, bytes)| binary[bytes.clone()].as_chunks().0);
-        let step = words.map(|&word| f32::from_le_bytes(word).abs()).fold(0.0, f32::max) / STEPS[attribute].1;
+        let step = words.map(|&word| f32::from_le_bytes(word).abs()).fold(0.0, f32::max) / STEPS;
         let exponent = (step.to_bits() >> 23) as i32 - 127;
         let round = |value: f32| (value / power(exponent)).round() * power(exponent) + 0.0;
         for (accessor, view, bytes) in values.into_iter().filter(|_| EXPONENTS.contains(&exponent)) {

@@ -37,7 +37,7 @@ fn the_ict_head_is_small_and_compresses_within_rounding() {
         worst(rigs[0].controls().map(|(name, _)| apart(rigs.each_ref().map(|rig| alone(rig, name)))).collect());
     let mixed = worst((0..100).map(|seed| apart(rigs.each_ref().map(|rig| seeded_pose(rig, seed)))).collect());
     println!("meshopt: millimetres and degrees: {single:?} in any one target, {mixed:?} in 100 seeded poses");
-    assert!(single[0] > 0.0 && single[0] <= 0.05 && single[1] <= 0.5 && mixed[0] <= 0.05);
+    assert!(single[0] > 0.0 && [single, mixed].iter().all(|&[mm, degrees]| mm <= 0.05 && degrees <= 0.5));
     assert_eq!(validator::faults(&small), [""; 0]);
     assert!(three::worst_error_mm(&rigs[1], &small) < 0.001);
 }
