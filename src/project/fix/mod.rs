@@ -30,16 +30,9 @@ pub struct FixOptions {
 /// A rig as it is to be written.
 struct Written {
     bytes: Vec<u8>,
-    rig: Rig,
     /// Each corrective that went into one of the model's own targets, and that target.
     folded: Vec<(String, String)>,
     warnings: Vec<Diagnostic>,
-}
-
-impl AsRef<Rig> for Written {
-    fn as_ref(&self) -> &Rig {
-        &self.rig
-    }
 }
 
 /// Repairs what [`check`](fn@super::check) finds, and writes the result to `out`.
@@ -76,14 +69,14 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
         Some(text) => {
             let text = with_repairs(text, repairs, &source);
             let Loaded { rig, warnings, .. } = load_text(out, &text)?;
-            Ok(Written { bytes: text.into_bytes(), rig, folded: Vec::new(), warnings })
+            Ok((Written { bytes: text.into_bytes(), folded: Vec::new(), warnings }, rig))
         }
         None => as_glb(&case, repaired, out),
     };
     let Repaired { repairs, made: written, report: after } =
         match solve::repair(&case, &before, frames.as_deref(), write)? {
             Some(repaired) => repaired,
-            None => Repaired { repairs: Vec::new(), made: write(&[], case.rig())?, report: before.clone() },
+            None => Repaired { repairs: Vec::new(), made: write(&[], case.rig())?.0, report: before.clone() },
         };
     let is_new = |new: &&Diagnostic| warnings.iter().all(|told| told.message() != new.message());
     warnings.extend(written.warnings.iter().filter(is_new).cloned().collect::<Vec<_>>());
@@ -97,10 +90,10 @@ fn load_text(path: &Path, text: &str) -> Result<Loaded> {
     compile(&Spec::as_file(path, text)?, None, &Input::new(path))
 }
 
-fn as_glb(case: &Case<'_>, repaired: &Rig, out: &Path) -> Result<Written> {
+fn as_glb(case: &Case<'_>, repaired: &Rig, out: &Path) -> Result<(Written, Rig)> {
     let (rig, folded) = solve::settle(case, repaired);
     let (rig, mut warnings) = (graft::amended(rig, case.source)?, Vec::new());
-    Ok(Written { bytes: super::build::glb(&rig, out, &mut warnings)?, rig, folded, warnings })
+    Ok((Written { bytes: super::build::glb(&rig, out, &mut warnings)?, folded, warnings }, rig))
 }
 
 fn with_repairs(text: &Text, repairs: &[Repair], rig: &Rig) -> String {

@@ -48,13 +48,13 @@ pub(crate) struct Repaired<T> {
     pub report: Report,
 }
 
-/// Repairs the findings of `before`. `make` gives the output for some repairs and the rig of the case with them, and
-/// it is that which is searched again. There is no result if nothing leaves the rig better.
-pub(crate) fn repair<T: AsRef<Rig>>(
+/// Repairs the findings of `before`. For some repairs and the rig of the case with them, `make` gives the output and
+/// the rig that it holds, which is searched again. There is no result if nothing leaves the rig better.
+pub(crate) fn repair<T>(
     case: &Case<'_>,
     before: &Report,
     take: Option<&[Inputs]>,
-    make: impl Fn(&[Repair], &Rig) -> Result<T>,
+    make: impl Fn(&[Repair], &Rig) -> Result<(T, Rig)>,
 ) -> Result<Option<Repaired<T>>> {
     let clashes = |report: &Report| report.findings.iter().filter_map(clash_of).count();
     let head = (clashes(before) > 0).then(|| Subject::new(case.rig()).ok()).flatten().map(Subject::into_head);
@@ -67,8 +67,8 @@ pub(crate) fn repair<T: AsRef<Rig>>(
         if !workshop.work(&found, take.unwrap_or_default()) {
             break;
         }
-        let made = make(&workshop.repairs, &workshop.rig)?;
-        let report = check::run(&Case::new(made.as_ref()), take);
+        let (made, rig) = make(&workshop.repairs, &workshop.rig)?;
+        let report = check::run(&Case::new(&rig), take);
         let is_done = clashes(&report) as f32 <= FEW * clashes(before) as f32;
         found.clone_from(&report.findings);
         if badness(&found) < badness(&best.as_ref().map_or(before, |best| &best.report).findings) {
