@@ -158,8 +158,17 @@ impl fmt::Display for Diagnostic {
         };
         let mut group = Group::with_title(self.level.clone().primary_title(title));
         if let Some(Span { source, range }) = &self.span {
-            let marked = AnnotationKind::Primary.span(range.clone());
-            group = group.element(Snippet::source(&source.text).path(&source.name).annotation(marked));
+            // Only the lines that are marked, since the renderer takes time for each that it is given.
+            let bytes = source.text.as_bytes();
+            let [before, after] = [&bytes[..range.start.min(bytes.len())], &bytes[range.end.min(bytes.len())..]];
+            let is_break = |&byte: &u8| byte == b'\n';
+            let last_break = before.iter().take(bytes.len().saturating_sub(1)).rposition(is_break);
+            let start = last_break.map_or(0, |at| at + 1);
+            let end = after.iter().position(is_break).map_or(bytes.len(), |at| bytes.len() - after.len() + at + 1);
+            let line = bytes[..start].iter().filter(|byte| is_break(byte)).count() + 1;
+            let marked = AnnotationKind::Primary.span(range.start - start..range.end - start);
+            let snippet = Snippet::source(&source.text[start..end]).line_start(line);
+            group = group.element(snippet.path(&source.name).annotation(marked));
         }
         if inputs.len() > 1 {
             group = group.element(Level::NOTE.message(format!("in {}", inputs.join(", "))));
@@ -177,6 +186,9 @@ pub struct Error {
 }
 
 impl Error {
+    /// Nobody reads more, and a wrong file can have a mistake on each of a million lines.
+    pub(crate) const MOST_TOLD: usize = 200;
+
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Diagnostic::error(message).into()
     }
@@ -212,7 +224,7 @@ impl Error {
         Self { diagnostics: self.diagnostics.into_iter().map(|d| d.or_at(span)).collect() }
     }
 
-    /// Every mistake that was found. Never empty.
+    /// The mistakes that were found, of which `Display` gives the first 200. Never empty.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
@@ -226,7 +238,9 @@ impl From<Diagnostic> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let texts: Vec<String> = self.diagnostics.iter().map(ToString::to_string).collect();
+        let mut texts: Vec<String> = self.diagnostics.iter().take(Self::MOST_TOLD).map(ToString::to_string).collect();
+        let more = self.diagnostics.len() - texts.len();
+        texts.extend((more > 0).then(|| format!("error: and {more} more")));
         f.write_str(&texts.join("\n\n"))
     }
 }
@@ -245,14 +259,22 @@ pub(crate) fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item =
     /// Less alike than this, a guess misleads more often than it helps.
     const LEAST_LIKENESS: f64 = 0.55;
     const MOST_LISTED: usize = 24;
+    /// The comparison is quadratic, and names differ long before this.
+    const MOST_COMPARED: usize = 64;
 
     let known: Vec<S> = known.into_iter().collect();
-    let fold = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
-    let likeness = |other: &S| strsim::normalized_damerau_levenshtein(&fold(name), &fold(other.as_ref()));
-    let best = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let fold = |text: &str| -> Vec<char> {
+        let letters = text.chars().filter(|letter| !['_', '-', ' '].contains(letter));
+        letters.flat_map(char::to_lowercase).take(MOST_COMPARED).collect()
+    };
+    let wanted = fold(name);
+    let likeness = |other: Vec<char>| {
+        1.0 - strsim::generic_damerau_levenshtein(&wanted, &other) as f64 / wanted.len().max(other.len()).max(1) as f64
+    };
+    let best = known.iter().rev().map(|own| (own, likeness(fold(own.as_ref())))).max_by(|a, b| a.1.total_cmp(&b.1));
     match best {
         None => "there are none".into(),
-        Some(best) if likeness(best) >= LEAST_LIKENESS => format!("did you mean `{}`?", best.as_ref()),
+        Some((best, LEAST_LIKENESS..)) => format!("did you mean `{}`?", best.as_ref()),
         Some(_) => {
             let listed: Vec<_> = known.iter().take(MOST_LISTED).map(|k| format!("`{}`", k.as_ref())).collect();
             let more = if known.len() > MOST_LISTED { " and more" } else { "" };

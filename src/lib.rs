@@ -29,6 +29,7 @@ mod decompose;
 mod diag;
 mod eval;
 mod export;
+mod files;
 mod flatten;
 mod graft;
 mod import;
@@ -51,7 +52,7 @@ pub use project::{
     BakeOptions, Baked, BlenderOptions, Cast, CastOutcome, CheckOptions, Decomposition, DiffOptions, Difference, Draft,
     FixOptions, InitOptions, Input, Outcome, Pin, PoseOptions, Profile, Progress, Repairs, ReportFormat, SheetOptions,
     Solution, SolveOptions, Summary, Verdict, ViewOptions, bake, blender, build, check, decompose, demo, diff, explain,
-    fix, init, inspect, pose, runtime, sheet, solve, view,
+    fix, init, inspect, pose, runtime, schema, sheet, solve, view,
 };
 pub use rig::{Rig, Shading, View};
 pub use spec::{Collisions, Neutral};

@@ -35,7 +35,7 @@ pub(crate) use teeth::sort_teeth;
 pub(crate) use walls::{Wall, thin_walls};
 
 use crate::diag::{Error, Result};
-use crate::mesh::{Nearest, Surface, Weld};
+use crate::mesh::{Nearest, Surface, Weld, is_inside_out};
 use crate::rig::{AVERAGE_EYE_SPACING_MM, Role};
 
 /// The landmarks that every face has one of, and those that it has a left and a right one of.
@@ -59,6 +59,8 @@ pub(crate) struct Head {
     /// The landmarks that the rig places or nudges. One of them that is off its edge is the rig's mistake.
     pub stated: Vec<String>,
     pub doubts: Vec<Doubt>,
+    /// Whether the skin faces inward in the model. In `weld` and `skin` it never does.
+    pub is_inside_out: bool,
 }
 
 /// Something that was found, but not surely.
@@ -78,11 +80,18 @@ pub(crate) struct Features {
 
 impl Head {
     /// A head with no landmarks or features yet.
-    pub fn new(weld: Weld, points: Vec<Vec3>, roles: Vec<Role>, midline: f32) -> Self {
+    pub fn new(mut weld: Weld, points: Vec<Vec3>, mut roles: Vec<Role>, midline: f32) -> Self {
+        for stray in &weld.strays {
+            roles[stray.point as usize] = stray.along.map_or(Role::Rigid, |[from, _]| roles[from as usize]);
+        }
+        let is_inside_out = is_inside_out(&points, &triangles_of(&weld, &roles, |role| role == Role::Skin));
+        if is_inside_out {
+            weld.turn_outward(&points);
+        }
         let skin = Surface::new(points, triangles_of(&weld, &roles, |role| role == Role::Skin));
         let spacing = AVERAGE_EYE_SPACING_MM / 1000.0;
         let (landmarks, stated, doubts) = Default::default();
-        Self { weld, roles, skin, landmarks, midline, spacing, features: None, stated, doubts }
+        Self { weld, roles, skin, landmarks, midline, spacing, features: None, stated, doubts, is_inside_out }
     }
 
     pub fn points(&self) -> &[Vec3] {

@@ -91,7 +91,9 @@ impl<'a> Bench<'a> {
 
         once::<Vec<_>>(&self.outward, || {
             let (head, size) = (self.head, CELL * self.head.spacing);
-            let cell_of = |at: Vec3| (at / size).floor().as_ivec3();
+            // The cells go with the head and are centred on its midline, so that its place and its sides change nothing.
+            let origin = head.landmarks.get("lip_upper").copied().unwrap_or_default().with_x(head.midline);
+            let cell_of = |at: Vec3| ((at - origin) / size).round().as_ivec3();
             let normals = smooth_normals(head.points(), &head.skin.triangles);
             let mut cells: IndexMap<IVec3, (Vec3, Vec3, f32)> = IndexMap::new();
             for point in (0..normals.len()).filter(|&point| head.is_outer_skin(point) && head.skin.areas[point] > 0.0) {
@@ -100,7 +102,7 @@ impl<'a> Bench<'a> {
                 *cell = (cell.0 + at * area, cell.1 + normals[point] * area, cell.2 + area);
             }
             let mut blocks: IndexMap<IVec3, Vec<(Vec3, Vec3)>> = IndexMap::new();
-            let block_of = |at: Vec3| cell_of(at / REACH as f32);
+            let block_of = |at: Vec3| cell_of(at).div_euclid(IVec3::splat(REACH));
             for &(sum, normal, area) in cells.values() {
                 blocks.entry(block_of(sum / area)).or_default().push((sum / area, normal));
             }

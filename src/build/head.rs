@@ -17,17 +17,24 @@ pub(super) type Landmarks = IndexMap<String, Vec3>;
 /// Turns and scales `model` into metres, Y up and Z forward. Gives its anatomy, and the transform that did it.
 pub(super) fn find_head(plan: &Plan<'_>, model: &mut Model) -> Result<(Head, Affine3A)> {
     let mut landmarks = stated_landmarks(plan, model)?;
-    let weld = Weld::new(model);
+    let mut weld = Weld::new(model);
+    let in_file = weld.gather(&model.positions);
+    // The face is found by which way the skin faces, before it is known what the skin is.
+    let was_turned = plan.has_face && weld.is_inside_out(&in_file);
+    if was_turned {
+        weld.turn_outward(&in_file);
+    }
     let picks = Picks::new(&plan.spec.parts, model, &weld)?;
     let stated: Vec<Stated> = (0..weld.vertex_of.len()).map(|point| picks.stated(point)).collect();
     let scene = plan.has_face.then(|| Scene::new(model, &weld, &stated));
     let found = scene.as_ref().map(|scene| fill_in(plan, scene, &mut landmarks)).transpose()?.flatten();
     let from_file = frame(plan, &landmarks, found.as_ref())?;
     landmarks.values_mut().for_each(|at| *at = from_file.transform_point3(*at));
-    let points: Vec<Vec3> = weld.gather(&model.positions).iter().map(|&at| from_file.transform_point3(at)).collect();
+    let points: Vec<Vec3> = in_file.into_iter().map(|at| from_file.transform_point3(at)).collect();
     let midline = found.as_ref().map(|found| from_file.transform_point3(found.middle).x);
     let midline = midline.or_else(|| stated_midline(&landmarks)).unwrap_or_else(|| {
-        let (low, high) = points.iter().fold((f32::MAX, f32::MIN), |(low, high), p| (low.min(p.x), high.max(p.x)));
+        let drawn = weld.triangles.iter().flatten().map(|&point| points[point as usize]);
+        let (low, high) = drawn.fold((f32::MAX, f32::MIN), |(low, high), p| (low.min(p.x), high.max(p.x)));
         low.midpoint(high)
     });
     check_sides(plan, &landmarks, midline)?;
@@ -47,6 +54,7 @@ pub(super) fn find_head(plan: &Plan<'_>, model: &mut Model) -> Result<(Head, Aff
     }
     let mut head =
         Head { landmarks, doubts, stated: plan.landmarks_named(), ..Head::new(weld, points, roles, midline) };
+    head.is_inside_out |= was_turned;
     // Nudges are in eye spacings, and may move the eyes' centres, so the eyes are fitted before them and after.
     if plan.has_face {
         head.landmarks["jaw_hinge"].x = midline;

@@ -27,6 +27,7 @@ mod splits;
 mod steps;
 mod survey;
 mod tweaks;
+mod untidy;
 mod weights;
 
 use std::collections::HashMap;
@@ -42,7 +43,7 @@ use crate::anatomy::{Head, Opening};
 use crate::decompose::{self, Findings};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::mesh::Model;
-use crate::rig::{Eye, Face, Gaze, Parts, Pose, Rig, Rim, Target, Tiles};
+use crate::rig::{Eye, Face, Gaze, Parts, Pose, Rig, Rim, Target, Tiles, are_alike};
 use bench::Bench;
 use recipe::Maker;
 use sculpt::Sculpts;
@@ -60,6 +61,7 @@ pub(crate) fn compile(
 ) -> Result<(Rig, Option<(Rig, Findings)>)> {
     let mut model = bare_model(plan, source, warnings);
     let (head, from_file) = head::find_head(plan, &mut model)?;
+    warnings.extend(untidy::warnings(&head));
     let bench = Bench::new(plan, &head);
     let sculpts = Sculpts { files, source, from_file, head: &head };
     let findings = decomposed::find(plan, &sculpts)?;
@@ -108,7 +110,8 @@ pub(crate) fn compile(
 fn bare_model(plan: &Plan<'_>, source: &Rig, warnings: &mut Vec<Diagnostic>) -> Model {
     let own_targets: Vec<&str> =
         plan.spec.sculpts().filter(|s| s.file.is_none()).filter_map(|s| Some(s.target.as_ref()?.as_str())).collect();
-    let unused = source.targets.iter().filter(|target| !own_targets.contains(&target.name.as_str())).count();
+    let unused =
+        source.targets.iter().filter(|target| !own_targets.iter().any(|own| are_alike(own, &target.name))).count();
     // A character keeps these when the rig is grafted onto it.
     let is_lost = source.model.carried.kept.is_none();
     if is_lost && unused > 0 {

@@ -18,7 +18,8 @@ pub(super) struct Picks<'a> {
 impl<'a> Picks<'a> {
     /// `model` is in the file's own space.
     pub fn new(parts: &'a [PartSpec], model: &Model, weld: &Weld) -> Result<Self> {
-        let islands = weld.islands();
+        let mut islands = weld.islands();
+        islands.retain(|island| !weld.is_stray(island[0] as usize));
         let picked = Error::gather(parts.iter().map(|part| pick(part, model, weld, &islands)))?;
         Ok(Self { parts, islands, picked })
     }

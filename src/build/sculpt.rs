@@ -9,7 +9,7 @@ use crate::anatomy::Head;
 use crate::diag::{Diagnostic, Result};
 use crate::eval::{Inputs, Posed};
 use crate::mesh::{Model, Weld};
-use crate::rig::Rig;
+use crate::rig::{Rig, find_spelt};
 use crate::spec::{Name, Placed, Sculpt};
 
 /// A file that a rig names as a sculpt.
@@ -112,9 +112,9 @@ impl Sculpts<'_> {
     }
 
     fn target(&self, rig: &Rig, name: &Name, label: &str) -> Result<Vec<Vec3>, Diagnostic> {
-        let names = || rig.targets.iter().map(|target| &target.name);
+        let names = || rig.targets.iter().map(|target| target.name.as_str());
         let unknown = || Diagnostic::unknown(&format!("target of {label}"), name, names()).at(&name.span);
-        let target = names().position(|known| **known == **name).ok_or_else(unknown)?;
+        let target = find_spelt(names(), name).ok_or_else(unknown)?;
         let [rest, full] = [0.0, 1.0].map(|weight| {
             Posed::new(rig, &Inputs { forced: vec![(rig.logic.weights[target], weight)], ..Inputs::rest(&rig.logic) })
                 .positions

@@ -97,6 +97,9 @@ impl Weights {
     }
 
     fn heaviest_four(&self, point: usize, heirs: &[Heir]) -> Vec<(usize, f32)> {
+        /// On the midline a pair of bones weigh the same, and rounding must not choose between them.
+        const TIE: f32 = 1e-4;
+
         let all = (0..self.0.len()).map(|bone| (bone, self.at(bone, point)));
         let mut kept: Vec<(usize, f32)> = all.filter(|&(_, weight)| weight > LEAST_WEIGHT).collect();
         while kept.len() > 4 {
@@ -106,7 +109,8 @@ impl Weights {
                 Heir::None => f32::INFINITY,
             };
             kept.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-            let (bone, weight) = kept.remove(0);
+            let tied = kept.partition_point(|own| cost(own) <= cost(&kept[0]) + TIE);
+            let (bone, weight) = kept.remove((0..tied).min_by_key(|&index| kept[index].0).unwrap_or(0));
             let (Heir::Same(heir) | Heir::Near(heir)) = heirs[bone] else { continue };
             match kept.iter_mut().find(|(bone, _)| *bone == heir) {
                 Some(entry) => entry.1 += weight,

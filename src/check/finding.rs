@@ -185,7 +185,7 @@ impl Finding {
         self.rule
     }
 
-    /// Whether the fault shows from outside. One that stays hidden is a warning.
+    /// Whether it is an error, and not a warning: whether the fault shows from outside, unless the rig sets a severity.
     pub fn is_error(&self) -> bool {
         self.is_error
     }

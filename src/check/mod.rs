@@ -31,7 +31,7 @@ pub use finding::{Finding, Report};
 pub(crate) use rules::{all as rules, arkit_names, companions};
 pub(crate) use search::admitted;
 pub(crate) use subject::Subject;
-pub(crate) use waivers::{is_piece_of, is_side_of};
+pub(crate) use waivers::{controls_meant, is_piece_of, is_side_of};
 
 use crate::eval::{Inputs, State};
 use crate::rig::{Logic, Severity};

@@ -20,7 +20,7 @@ pub(crate) struct Subject<'a> {
     pub mouth: Opening,
     /// A millimetre of an average head, in this head's lengths.
     pub mm: f32,
-    /// For each triangle, whether it is see-through.
+    /// For each triangle of the weld, whether it is see-through.
     clear: Vec<bool>,
 }
 
@@ -52,8 +52,7 @@ impl<'a> Subject<'a> {
         let Ok([Some(left), Some(right), Some(mouth)]) = <[_; 3]>::try_from(openings) else {
             return Err("the edges of the lids and lips are missing from the rig, or do not fit its mesh".into());
         };
-        let pieces = rig.model.pieces.iter();
-        let clear = pieces.flat_map(|piece| piece.triangles.clone().map(|_| rig.model.is_clear(piece))).collect();
+        let clear = head.weld.piece_of.iter().map(|&p| rig.model.is_clear(&rig.model.pieces[p as usize])).collect();
         let mm = face.eye_spacing() / AVERAGE_EYE_SPACING_MM;
         Ok(Self { rig, face, head, lids: [left, right], mouth, mm, clear })
     }

@@ -1,7 +1,7 @@
 //! Matches a fault to the `allow` list of the rig's `[check]`.
 
 use crate::eval::State;
-use crate::rig::{Logic, Waiver, unsided};
+use crate::rig::{Logic, Waiver, are_alike, unsided};
 
 /// What a split adds to a shape's name for each piece.
 const PIECES: [&str; 7] = ["Left", "Right", "Upper", "Lower", "Inner", "Mid", "Outer"];
@@ -10,9 +10,7 @@ const PIECES: [&str; 7] = ["Left", "Right", "Upper", "Lower", "Inner", "Mid", "O
 /// are its named poses and its site.
 pub(super) fn find(logic: &Logic, rule: &str, names: &[&str], state: &State) -> Option<usize> {
     let uses = |name: &String| {
-        let mut controls = logic.controls.iter().zip(&state.controls).enumerate().filter(|(_, (_, set))| **set != 0.0);
-        let in_group = |control: usize| logic.groups.get(name).is_some_and(|group| group.contains(&control));
-        controls.any(|(index, (control, _))| in_group(index) || is_side_of(&control.name, name))
+        controls_meant(logic, name).into_iter().any(|control| state.controls[control] != 0.0)
             || names.contains(&name.as_str())
             || logic.shapes.iter().any(|shape| state.signals[shape.signal] != 0.0 && is_piece_of(&shape.name, name))
     };
@@ -21,9 +19,20 @@ pub(super) fn find(logic: &Logic, rule: &str, names: &[&str], state: &State) -> 
     logic.check.allow.iter().position(|waiver| waiver.rule == rule && covers(waiver))
 }
 
-/// Whether `name` is `whole`, or one side of it, as `eyeBlink_L` is of `eyeBlink`.
+/// The controls of that name, stem or group. Other spellings count only if the rig has nothing under this one.
+pub(crate) fn controls_meant(logic: &Logic, name: &str) -> Vec<usize> {
+    let named = |is_it: &dyn Fn(&str) -> bool| {
+        let groups = logic.groups.iter().filter(|(group, _)| is_it(group)).flat_map(|(_, group)| group.clone());
+        Vec::from_iter((0..logic.controls.len()).filter(|&control| is_it(&logic.controls[control].name)).chain(groups))
+    };
+    let exact = named(&|own| own == name || unsided(own) == name);
+    let is_other = || logic.poses.contains_key(name) || logic.shapes.iter().any(|own| is_piece_of(&own.name, name));
+    if !exact.is_empty() || is_other() { exact } else { named(&|own| is_side_of(own, name)) }
+}
+
+/// Whether `name` is `whole`, or one side of it, in any spelling: as `EyeBlink_L` is of `eyeBlink`.
 pub(crate) fn is_side_of(name: &str, whole: &str) -> bool {
-    name == whole || unsided(name) == whole
+    are_alike(name, whole) || are_alike(unsided(name), whole)
 }
 
 /// Whether `piece` is `whole`, or what splitting it further gives: `rollUpperLeft` is a piece of `rollLeft`.

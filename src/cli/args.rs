@@ -10,29 +10,15 @@ use super::check::{Check, Explain};
 use super::decompose::Decompose;
 use super::diff::Diff;
 use super::elsewhere::{Blender, Runtime, View};
+use super::examples;
 use super::fix::Fix;
+use super::setup::{Completions, Schema};
 use super::shard::Sharding;
 use super::solve::Solve;
 
-const EXAMPLES: &str = "\
-Examples:
-  rigsmith demo
-  rigsmith init head.glb --preset arkit
-  rigsmith build demo/ada.toml -o ada.glb
-  rigsmith sheet demo/ada.toml --sheet shapes -o shapes.png
-  rigsmith check demo/ada.toml
-  rigsmith pose demo/ada.toml --pose happy --look 15,0 -o happy.png
-  rigsmith solve demo/ada.toml --target sculpt.obj
-  rigsmith decompose scans.glb -o hybrid.glb
-  rigsmith bake demo/ada.toml talk.csv -o talk.glb
-  rigsmith view demo/ada.toml -o ada.html
-
-An INPUT is a rig .toml, a GLB that rigsmith built, or any glTF, GLB, VRM, FBX, OBJ or PLY model.
-Exit codes: 0 all well; 1 `check` found a fault, or `diff` a difference; 2 the input or the call is wrong.";
-
 /// Builds facial rigs: a head mesh and TOML in; glTF, expression sheets and a clash verdict out
 #[derive(Parser)]
-#[command(name = "rigsmith", version, after_help = EXAMPLES)]
+#[command(name = "rigsmith", version, after_help = examples::ALL)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -44,37 +30,59 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Write a sample project, then build, draw and check it
+    #[command(after_help = examples::DEMO)]
     Demo(Demo),
     /// Write an editable rig for a model, and a labelled picture of what was found on it
+    #[command(after_help = examples::INIT)]
     Init(Init),
     /// Compile rigs to GLB
+    #[command(after_help = examples::BUILD)]
     Build(Build),
     /// Draw a labelled grid of expressions
+    #[command(after_help = examples::SHEET)]
     Sheet(Sheet),
     /// Search any face rig for clashes, and any skinned model for faults of its weights and joints
+    #[command(after_help = examples::CHECK)]
     Check(Check),
     /// Repair what `check` finds, with correctives and limits
+    #[command(after_help = examples::FIX)]
     Fix(Fix),
     /// Find the jaw and eyes in a face's shapes and give them to bones, or put all its shapes on bones
+    #[command(after_help = examples::DECOMPOSE)]
     Decompose(Decompose),
     /// Say which poses moved between two versions of a rig, and by how much
+    #[command(after_help = examples::DIFF)]
     Diff(Diff),
     /// Say what a rule of `check` measures, why it matters and how to cure it
+    #[command(after_help = examples::EXPLAIN)]
     Explain(Explain),
     /// Write one pose as a static model or a picture
+    #[command(after_help = examples::POSE)]
     Pose(Pose),
     /// Find the control values that best give a posed mesh, a folder of them, or pinned landmarks
+    #[command(after_help = examples::SOLVE)]
     Solve(Solve),
     /// Write a recorded take, lip-sync cues or keyed poses as a clip that any glTF player shows with its correctives
+    #[command(after_help = examples::BAKE)]
     Bake(Bake),
     /// Write one offline page with the face, its control board, its clips and what `check` finds
+    #[command(after_help = examples::VIEW)]
     View(View),
     /// Write a script that rebuilds the rig in Blender, with a control board and native drivers
+    #[command(after_help = examples::BLENDER)]
     Blender(Blender),
     /// Write the JavaScript module that runs a built GLB's logic in three.js
+    #[command(after_help = examples::RUNTIME)]
     Runtime(Runtime),
     /// Describe a rig: its budget, mesh, bones, controls, poses and sheets
+    #[command(after_help = examples::INSPECT)]
     Inspect(Inspect),
+    /// Print the JSON Schema with which an editor completes and checks rig files
+    #[command(after_help = examples::SCHEMA)]
+    Schema(Schema),
+    /// Print the script with which a shell completes commands, flags and names
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions(Completions),
 }
 
 #[derive(Args)]
@@ -97,6 +105,8 @@ pub struct Init {
     /// Replace a rig or a picture that is there already
     #[arg(long)]
     pub force: bool,
+    #[command(flatten)]
+    pub reach: Reach,
 }
 
 #[derive(Args)]
@@ -208,6 +218,15 @@ pub struct Loading {
     /// Have morph targets leave the normals alone, as a toon face needs
     #[arg(long)]
     pub no_morph_normals: bool,
+    #[command(flatten)]
+    pub reach: Reach,
+}
+
+#[derive(Args)]
+pub struct Reach {
+    /// Let a model name buffers, materials and textures in this folder, as well as in its own (repeatable)
+    #[arg(long, value_name = "DIR")]
+    pub allow_folder: Vec<PathBuf>,
 }
 
 #[derive(Args)]

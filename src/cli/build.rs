@@ -1,6 +1,5 @@
 //! `build`, once or on every save.
 
-use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -9,7 +8,7 @@ use rigsmith::{Cast, Error, Input, SheetOptions};
 
 use super::args::Loading;
 use super::shard::Sharding;
-use super::{Reply, progress, tell, words, wrote, wrote_cast};
+use super::{Reply, progress, tell, terminal, words, wrote, wrote_cast};
 
 #[derive(Args)]
 pub struct Build {
@@ -60,7 +59,7 @@ pub(super) fn run(args: Build) -> Result<Reply, Error> {
         let text = wrote(round.outcome).text;
         round.errors.iter().for_each(tell);
         // With nobody left to read it, as after `| head`, there is nobody to watch for.
-        if io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).is_err() {
+        if terminal::print(&text).is_err() {
             return ControlFlow::Break(());
         }
         tell("watching for a save; Ctrl-C stops");

@@ -31,7 +31,7 @@ pub struct Diff {
 
 pub(super) fn run(args: Diff) -> Result<Reply, Error> {
     let mut options = DiffOptions::default();
-    (options.output, options.tolerance, options.size) = (args.output, args.tolerance, args.picture.size);
+    (options.output, options.tolerance_mm, options.size) = (args.output, args.tolerance, args.picture.size);
     (options.views, options.shading) = (words(&args.picture.view)?, words(&args.picture.shading)?.pop());
     let outcome = rigsmith::diff(&args.loading.input(&args.old)?, &args.loading.input(&args.new)?, &options)?;
     let difference = outcome.value.clone();

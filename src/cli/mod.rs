@@ -7,13 +7,15 @@ mod check;
 mod decompose;
 mod diff;
 mod elsewhere;
+mod examples;
 mod fix;
 mod progress;
+mod setup;
 mod shard;
 mod solve;
+mod terminal;
 
-use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::str::FromStr;
@@ -21,6 +23,7 @@ use std::str::FromStr;
 use args::{Arguments, Command, Format, Loading};
 use clap::Parser;
 use rigsmith::{CastOutcome, Diagnostic, Error, Input, Outcome, PoseOptions, SheetOptions};
+use terminal::tell;
 
 /// The check found a fault, or the diff a difference.
 const FAULT: u8 = 1;
@@ -34,7 +37,15 @@ struct Reply {
 }
 
 pub fn run() -> ExitCode {
-    let Arguments { command, jobs } = Arguments::parse();
+    let Arguments { command, jobs } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // It may repeat a file's name.
+        Err(error) if error.use_stderr() => {
+            tell(error.to_string().trim_end());
+            return WRONG_CALL.into();
+        }
+        Err(help) => help.exit(),
+    };
     if let Some(Err(error)) = jobs.map(|jobs| rayon::ThreadPoolBuilder::new().num_threads(jobs.into()).build_global()) {
         tell(format_args!("error: cannot start that many threads: {error}"));
         return WRONG_CALL.into();
@@ -46,8 +57,7 @@ pub fn run() -> ExitCode {
             return WRONG_CALL.into();
         }
     };
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match terminal::print(&text) {
         // A reader that has seen enough, as `head` has, does not change the verdict.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             tell(format_args!("error: cannot write to standard output: {error}"));
@@ -67,6 +77,7 @@ fn execute(command: Command) -> Result<Reply, Error> {
         Command::Init(args) => {
             let mut options = rigsmith::InitOptions::default();
             (options.output, options.presets, options.force) = (args.output, args.preset, args.force);
+            options.allowed_folders = args.reach.allow_folder;
             let outcome = rigsmith::init(args.model, &options)?;
             Reply { code: if outcome.value.has_face { 0 } else { WRONG_CALL }, ..wrote(outcome) }
         }
@@ -92,6 +103,8 @@ fn execute(command: Command) -> Result<Reply, Error> {
         Command::Solve(args) => solve::run(args)?,
         Command::Diff(args) => diff::run(args)?,
         Command::Explain(args) => check::explain(&args)?,
+        Command::Schema(args) => setup::schema(&args)?,
+        Command::Completions(args) => setup::completions(&args)?,
         Command::Pose(args) => {
             let mut options = PoseOptions::default();
             options.pose = args.pose;
@@ -136,6 +149,7 @@ impl Loading {
         let input = self.preset.iter().fold(Input::new(path), Input::preset);
         let input = self.mesh.iter().fold(input, Input::mesh);
         let input = self.donor.iter().fold(input, Input::donor);
+        let input = self.reach.allow_folder.iter().fold(input, Input::allow_folder);
         let input = self.bones.into_iter().fold(input, Input::bones);
         let input = self.morphs.into_iter().fold(input, Input::morphs);
         let input = if self.no_morph_normals { input.morph_normals(false) } else { input };
@@ -171,9 +185,4 @@ fn wrote_cast<T>(cast: CastOutcome<T>, inputs: &[Input]) -> Reply {
         inputs.iter().map(Input::path).filter(has_failed).map(|p| format!("`{}`", p.display())).collect();
     tell(format_args!("error: {} of {} inputs failed: {}", failed.len(), inputs.len(), failed.join(", ")));
     Reply { code: WRONG_CALL, ..reply }
-}
-
-/// Prints to stderr. If that fails there is nowhere left to say so.
-fn tell(message: impl Display) {
-    _ = writeln!(io::stderr(), "{message}");
 }

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rigsmith::{Cast, Error, Input, Progress};
 
 use super::shard::Sharding;
-use super::tell;
+use super::terminal::{inert, tell};
 
 /// Often enough for the clock to show that work goes on.
 const TICK: Duration = Duration::from_millis(250);
@@ -29,7 +29,7 @@ pub fn shown<T>(inputs: &[Input], sharding: Sharding, work: impl FnOnce(Cast) ->
     let bar = ProgressBar::new(inputs.len() as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.enable_steady_tick(TICK);
     let result = work(cast.on_progress(&|step| {
-        bar.set_message(news(step));
+        bar.set_message(inert(&news(step)));
         bar.inc(1);
     }));
     bar.finish_and_clear();

@@ -49,8 +49,18 @@ impl Inputs {
         }
     }
 
-    /// Sets a control, or every control of a group.
+    /// Sets a control, or every control of a group, by any spelling of its name.
     pub fn set(&mut self, logic: &Logic, name: &str, value: f32) -> Result<(), Diagnostic> {
+        let controls = logic.spelt_otherwise(name);
+        if controls.is_empty() {
+            return self.set_named(logic, name, value);
+        }
+        logic.check_travel(controls.iter(), name, value)?;
+        controls.into_iter().for_each(|control| self.controls[control] = value);
+        Ok(())
+    }
+
+    fn set_named(&mut self, logic: &Logic, name: &str, value: f32) -> Result<(), Diagnostic> {
         for &control in logic.controls_taking(name, value)?.iter() {
             self.controls[control] = value;
         }
@@ -60,7 +70,7 @@ impl Inputs {
     /// Sets what `pose` names, and leaves the rest.
     pub fn apply(&mut self, logic: &Logic, pose: &Pose) -> Result<(), Diagnostic> {
         self.gaze = pose.gaze.or(self.gaze);
-        pose.controls.iter().try_for_each(|(name, &value)| self.set(logic, name, value))
+        pose.controls.iter().try_for_each(|(name, &value)| self.set_named(logic, name, value))
     }
 }
 

@@ -33,7 +33,7 @@ impl Rig {
         self.targets.iter().map(|target| target.name.as_str())
     }
 
-    /// Indices into [`Frame::positions`], counter-clockwise from outside.
+    /// Indices into [`Frame::positions`], wound as the model has them: counter-clockwise from the front.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.model.triangles
     }
@@ -97,6 +97,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Sets a control, or each of a group such as both sides of a split. A box's axes are `name.x` and `name.y`.
+    ///
+    /// A name that the rig does not have may be another spelling of one, as `eyeBlink_L` is of `eyeBlinkLeft`. Only the
+    /// rig's own spelling is set without an allocation.
     ///
     /// # Errors
     /// If there is no such control, or `value` is outside its travel.

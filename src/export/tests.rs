@@ -179,7 +179,7 @@ fn a_posed_obj_has_the_source_s_vertex_order_uvs_and_materials() {
 
     let points = import::read_points(&path).unwrap();
     assert_eq!((points.len(), points[3], points[4]), (5, model.positions[2], model.positions[5]));
-    let again = import::read(&path).unwrap();
+    let again = import::read(&path, &[]).unwrap();
     assert!(again.warnings.is_empty());
     let again = again.rig.model;
     assert_eq!((again.source_vertex, again.triangles, again.uvs), (model.source_vertex, model.triangles, model.uvs));

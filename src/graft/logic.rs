@@ -8,7 +8,7 @@ use super::joints::{FaceJoint, head_axes};
 use super::names::Names;
 use crate::eval::{Inputs, Posed, State, blend};
 use crate::import::add_target_control;
-use crate::rig::{Joint, Logic, Rig, Signal, Target, Tiles, Transform};
+use crate::rig::{Joint, Logic, Rig, Signal, Target, Tiles, Transform, find_spelt};
 
 /// In metres. A pivot this near its joint, or a delta this near another, differs only by rounding.
 const SAME: f32 = 5e-6;
@@ -27,16 +27,20 @@ pub(super) fn merge(rig: &mut Rig, face: &Rig, bones: &[usize], names: &mut Name
     let own = State::new(rig, &Inputs::rest(&rig.logic)).weights;
     let mut logic = Logic { space: rig.logic.space, ..face.logic.clone() };
     seat(&mut logic, rig, face, bones);
-    names.compare(rig.targets(), &Vec::from_iter(face.targets().chain(face.controls().map(|(name, _)| name))));
 
     let mut weights: BTreeMap<usize, usize> = BTreeMap::new();
     let mut written = Vec::new();
     for (target, &signal) in face.targets.iter().zip(&face.logic.weights) {
         let mut target = in_bind_space(target, rig, &rest);
-        let twin = rig.targets[..own.len()].iter().position(|own| own.name == target.name);
+        let theirs = rig.targets[..own.len()].iter().map(|own| own.name.as_str());
+        // Another spelling gives way as the same one does, unless the rig has a target in that spelling too.
+        let gives_way = |twin: usize| {
+            names.replaces && own[twin] == 0.0 && face.targets().all(|name| name != rig.targets[twin].name)
+        };
+        let twin = find_spelt(theirs, &target.name).filter(|&t| rig.targets[t].name == target.name || gives_way(t));
         // A default weight is part of the face that the rig was made on, so its target must stay.
         let place = match twin.filter(|&twin| own[twin] == 0.0) {
-            Some(twin) if is_same(&target, &rig.targets[twin]) => twin,
+            Some(twin) if rig.targets[twin].name == target.name && is_same(&target, &rig.targets[twin]) => twin,
             Some(twin) if names.replaces => {
                 names.replace("targets", &target.name);
                 rig.targets[twin] = target;
@@ -55,6 +59,8 @@ pub(super) fn merge(rig: &mut Rig, face: &Rig, bones: &[usize], names: &mut Name
         };
         weights.insert(place, signal);
     }
+    let ours = Vec::from_iter(face.targets().chain(face.controls().map(|(name, _)| name)));
+    names.compare(rig.targets().take(own.len()), &ours);
     for (index, &rest) in own.iter().enumerate() {
         weights.entry(index).or_insert_with(|| inherit(&mut logic, rig, index, rest, names));
     }

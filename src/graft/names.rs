@@ -8,6 +8,7 @@ use crate::diag::Diagnostic;
 use crate::export::Rewrite;
 use crate::import::unique_name;
 use crate::mesh::{items, items_mut};
+use crate::rig::are_alike;
 use crate::spec::Collisions;
 
 /// Ends the name of the rig's own, where the character's keeps the name.
@@ -54,11 +55,9 @@ impl Names {
 
     /// Notes each of the character's targets that differs from one of the rig's `names` only in how it is spelt.
     pub fn compare<'a>(&mut self, own: impl Iterator<Item = &'a str>, names: &[&str]) {
-        let plain: Vec<String> = names.iter().map(|name| plain_spelling(name)).collect();
         for own in own.filter(|own| !names.contains(own)) {
-            let spelling = plain_spelling(own);
-            if let Some(twin) = plain.iter().position(|plain| *plain == spelling) {
-                self.note(Fate::Alike, format!("`{own}` and `{}`", names[twin]));
+            if let Some(twin) = names.iter().find(|name| are_alike(name, own)) {
+                self.note(Fate::Alike, format!("`{own}` and `{twin}`"));
             }
         }
     }
@@ -104,21 +103,14 @@ impl Names {
                 Fate::Replaced(kind) => collision(kind, "the rig's replace the character's".into())
                     .help(format!("{} keeps both", setting("keep"))),
                 Fate::Renamed(kind) => collision(kind, format!("the character's now end in `{OWN}`")),
-                Fate::Alike => Diagnostic::warning(format!("the character has targets named like the rig's: {list}"))
-                    .help("both are kept, and a program that takes them for one shape will apply it twice"),
+                Fate::Alike => {
+                    let warning =
+                        Diagnostic::warning(format!("the character has targets named like the rig's: {list}"))
+                            .help("both are kept, and a program that takes them for one shape will apply it twice");
+                    let cure = format!("{} puts the rig's targets in their places", setting("replace"));
+                    if replaces { warning } else { warning.help(cure) }
+                }
             }
         })
     }
-}
-
-/// A name without its case, its separators or the prefix of an exporter, and with its side in full.
-fn plain_spelling(name: &str) -> String {
-    let name = name.to_lowercase();
-    let (name, side) = match name.rsplit_once(['_', '.', '-', ' ']) {
-        Some((stem, "l")) => (stem, "left"),
-        Some((stem, "r")) => (stem, "right"),
-        _ => (name.as_str(), ""),
-    };
-    let name = name.rsplit(['.', ':']).next().unwrap_or(name);
-    name.chars().filter(|c| c.is_alphanumeric()).chain(side.chars()).collect()
 }

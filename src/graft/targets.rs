@@ -10,7 +10,7 @@ use super::skins::{Group, groups};
 use super::write::Work;
 use crate::export::{Rewrite, Usage, take};
 use crate::mesh::{Instance, Placement, index_in, items, items_mut};
-use crate::rig::{Rig, Target};
+use crate::rig::{Rig, Target, are_alike};
 
 /// Writes those of the rig's targets that are `written` and that the mesh has among its `slots`.
 pub(super) fn write(
@@ -136,7 +136,9 @@ fn name_targets(holder: &mut Value, names: &[&str], before: usize) {
     }
     // Reading numbers a name that a mesh has twice, and the file's own spelling stands.
     let stated = |slot: usize| extras["targetNames"][slot].as_str().filter(|name| slot < before && !name.is_empty());
-    extras["targetNames"] = names.iter().enumerate().map(|(slot, name)| stated(slot).unwrap_or(name)).collect();
+    // A target that has taken the place of one in another spelling brings its own.
+    let spelt = |(slot, &name): (usize, &&str)| json!(stated(slot).filter(|own| !are_alike(own, name)).unwrap_or(name));
+    extras["targetNames"] = names.iter().enumerate().map(spelt).collect();
     if names.is_empty() {
         take(extras, "targetNames");
     }

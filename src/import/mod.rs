@@ -1,12 +1,13 @@
 //! Model files to rigs. Whatever a file holds, the result is a valid rig or an error that names the cause.
 
 mod fbx;
-mod files;
 mod gltf;
+mod images;
 mod obj;
 mod plain;
 mod ply;
 mod polygon;
+mod reader;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -14,20 +15,20 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 
 use crate::diag::{Diagnostic, Result};
+use crate::files::{self, Cause};
 use crate::rig::Rig;
-use files::Reader;
-pub(crate) use files::read as read_bytes;
 pub(crate) use gltf::{Accessors, Clip, Performance, Unpacked, reopen, reread, reread_whole};
-pub(crate) use obj::text::{decode, excerpt};
 pub(crate) use plain::{add_target_control, root_bone, target_logic, unique_name};
+use reader::Reader;
 
 /// A film-quality head has some 100,000 vertices, and a raw scan a few million.
 const MOST_VERTICES: usize = 8_000_000;
 /// A closed surface has two triangles for each vertex.
 const MOST_TRIANGLES: usize = 2 * MOST_VERTICES;
-
-/// Why a file cannot be read, as the end of a sentence that has named the file.
-type Cause = String;
+/// Primitives, or the groups of an OBJ. A character whose every hair card is an object has some thousands.
+const MOST_PIECES: usize = 1 << 16;
+/// A GLB states its length in 32 bits, so nothing larger could be written out again.
+const MOST_FILE_MB: u64 = 4096;
 
 pub(crate) struct Imported {
     /// In the file's own units and axes.
@@ -39,14 +40,22 @@ pub(crate) struct Imported {
     pub files: Vec<PathBuf>,
 }
 
-/// Reads a glTF, GLB, FBX, OBJ or PLY file.
-pub(crate) fn read(path: &Path) -> Result<Imported> {
-    parse(path, &files::read(path).map_err(|cause| failure(path, &cause))?)
+/// Reads a glTF, GLB, FBX, OBJ or PLY file, which may name files in its own folder and in those that are `allowed`.
+pub(crate) fn read(path: &Path, allowed: &[PathBuf]) -> Result<Imported> {
+    if let Some(lost) = allowed.iter().find(|folder| !folder.is_dir()) {
+        return Err(Diagnostic::error(format!("cannot allow `{}`: there is no such folder", lost.display())).into());
+    }
+    let bytes = files::read(path, MOST_FILE_MB).map_err(|cause| failure(path, &cause))?;
+    decode(path, &bytes, Reader::new(path, allowed))
 }
 
 /// Reads `bytes` as if they were the file at `path`.
+#[cfg(test)]
 pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Imported> {
-    let mut reader = Reader::new(path);
+    decode(path, bytes, Reader::new(path, &[]))
+}
+
+fn decode(path: &Path, bytes: &[u8], mut reader: Reader) -> Result<Imported> {
     let read = match Format::of(path, bytes)? {
         Format::Gltf => gltf::read(bytes, &mut reader),
         Format::Fbx => fbx::read(bytes, &mut reader).map(|rig| (rig, false)),
@@ -61,7 +70,7 @@ pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Imported> {
 /// The `v` lines of an OBJ or the vertices of a PLY, in order, whatever its faces are.
 pub(crate) fn read_points(path: &Path) -> Result<Vec<Vec3>> {
     let points = |bytes: Vec<u8>| if bytes.starts_with(b"ply") { ply::points(&bytes) } else { obj::points(&bytes) };
-    Ok(files::read(path).and_then(points).map_err(|cause| failure(path, &cause))?)
+    Ok(files::read(path, MOST_FILE_MB).and_then(points).map_err(|cause| failure(path, &cause))?)
 }
 
 fn failure(path: &Path, cause: &str) -> Diagnostic {
@@ -88,9 +97,6 @@ impl Format {
         match extension.as_str() {
             _ if bytes.is_empty() => Err(failure(path, "the file is empty")),
             _ if bytes.starts_with(b"glTF") => Ok(Self::Gltf),
-            _ if bytes.starts_with(b"version https://git-lfs") => {
-                Err(failure(path, "it is a Git LFS pointer, not the model").help("run `git lfs pull`"))
-            }
             _ if bytes.starts_with(fbx::BINARY_MARK) => Ok(Self::Fbx),
             _ if bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r") => Ok(Self::Ply),
             "fbx" => Ok(Self::Fbx),

@@ -1,5 +1,7 @@
 //! The rig that a model has when it carries no logic of ours.
 
+use std::collections::HashMap;
+
 use glam::{Affine3A, Vec3};
 
 use crate::mesh::Model;
@@ -55,4 +57,23 @@ pub(crate) fn unique_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String
         unique = format!("{name}_{number}");
     }
     unique
+}
+
+/// Gives names as [`unique_name`] does, without counting up from the start for each of many that are the same.
+#[derive(Default)]
+pub(super) struct Names {
+    /// Each that is taken, with the last number that was tried after it.
+    taken: HashMap<String, usize>,
+}
+
+impl Names {
+    pub fn unique(&mut self, name: &str) -> String {
+        let (mut unique, mut number) = (name.to_owned(), self.taken.get(name).copied().unwrap_or(1));
+        while self.taken.contains_key(&unique) {
+            number += 1;
+            unique = format!("{name}_{number}");
+        }
+        self.taken.extend([(name.to_owned(), number), (unique.clone(), 1)]);
+        unique
+    }
 }

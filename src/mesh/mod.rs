@@ -1,16 +1,20 @@
 //! Geometry: the model as a file holds it, and the welded surface that we compute on.
 
 mod corners;
+mod facets;
 mod field;
+mod fins;
 mod kept;
 mod mapping;
 mod model;
 mod nearest;
 mod normals;
+mod seams;
 mod section;
 mod sets;
 mod surface;
 mod weld;
+mod winding;
 mod written;
 
 pub(crate) use corners::{corner, corners};
@@ -24,4 +28,5 @@ pub(crate) use section::{Planes, Segment, bounds, from_right_to_left};
 pub(crate) use sets::Sets;
 pub(crate) use surface::Surface;
 pub(crate) use weld::Weld;
+pub(crate) use winding::{facing, is_inside_out};
 pub(crate) use written::{Flaw, Written};

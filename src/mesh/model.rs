@@ -116,6 +116,20 @@ pub(crate) struct Image {
     pub bytes: Arc<[u8]>,
 }
 
+impl Image {
+    /// The largest texture that GPUs commonly take, so no real model has a larger one.
+    pub const MOST_TEXELS_ACROSS: u32 = 16_384;
+
+    /// What an image may decode to.
+    pub fn limits() -> image::Limits {
+        let mut limits = image::Limits::default();
+        [limits.max_image_width, limits.max_image_height] = [Some(Self::MOST_TEXELS_ACROSS); 2];
+        // Room for an 8K texture at 16 bits a channel.
+        limits.max_alloc = Some(512 << 20);
+        limits
+    }
+}
+
 impl Model {
     /// Notes how many triangles each of the source's polygons was cut into.
     pub fn set_polygons(&mut self, triangles: &[u32]) {

@@ -1,6 +1,7 @@
 //! Disjoint sets of small numbers.
 
 /// Union-find in which the lowest member stands for each set.
+#[derive(Clone)]
 pub(crate) struct Sets(Vec<u32>);
 
 impl Sets {

@@ -1,16 +1,11 @@
-//! Joins the vertices that an exporter split at seams.
+//! The surface that a model stands for, however its file has split, repeated or wound the triangles.
 //!
-//! Position alone is not enough: shut lips and lids share positions and must stay apart. So two vertices are joined
-//! only where two open edges run along each other in opposite directions and the surface carries on across them.
+//! The model itself is never changed: what is computed on the surface is scattered back to all of its vertices.
 
 use std::collections::HashMap;
 
-use glam::Vec3;
-
-use super::{Model, Sets};
-
-/// Faces that meet with normals more opposed than this are two surfaces in contact, not one with a seam.
-const FOLDED_BACK: f32 = -0.9;
+use super::facets::{Facet, drop_backs, drop_copies, places};
+use super::{Model, Sets, fins, seams, winding};
 
 /// The map between a model's vertices and the points of its welded surface.
 #[derive(Clone, Debug)]
@@ -19,22 +14,20 @@ pub(crate) struct Weld {
     pub point_of: Vec<u32>,
     /// For each point, the first of its vertices.
     pub vertex_of: Vec<u32>,
-    /// The model's triangles, in order, over points.
+    /// The model's triangles, in order, over points: each once, wound as its neighbours are, and with no fins or lines.
     pub triangles: Vec<[u32; 3]>,
+    /// For each of them, its piece of the model.
+    pub piece_of: Vec<u32>,
+    /// The points that none of them uses, in increasing order.
+    pub strays: Vec<Stray>,
 }
 
-struct OpenEdge {
-    from: u32,
-    to: u32,
-    normal: Vec3,
-    clear: bool,
-}
-
-/// Two open edges that coincide.
-struct Seam {
-    /// The two vertices at each end.
-    ends: [[u32; 2]; 2],
-    is_folded: bool,
+/// A loose vertex, the tip of a fin, or a corner of a triangle with no area.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stray {
+    pub point: u32,
+    /// The ends of the edge of the surface that its triangle lies along or stands on. The triangle would show if it left them.
+    pub along: Option<[u32; 2]>,
 }
 
 impl Weld {
@@ -44,13 +37,28 @@ impl Weld {
         for (vertex, source) in (0..).zip(&model.source_vertex) {
             sets.join(*first.entry(source).or_insert(vertex), vertex);
         }
-        let edges = open_edges(model, &mut sets);
-        let (folds, smooth): (Vec<_>, Vec<_>) = seams(model, &edges).into_iter().partition(|seam| seam.is_folded);
-        smooth.iter().flat_map(|seam| seam.ends).for_each(|[a, b]| sets.join(a, b));
-        creases(&folds, &mut sets).into_iter().for_each(|[a, b]| sets.join(a, b));
+        let places = places(model);
+        let (mut flat, mut facets): (Vec<Facet>, Vec<Facet>) =
+            Facet::all(model).into_iter().partition(|facet| facet.is_collapsed(&places));
+        let backs = drop_copies(model, &places, &mut facets, &mut sets);
+        let fins = fins::take(model, &places, &mut facets, &mut sets);
+        // A sliver that closes a T-junction has no area, but the seam runs through it.
+        let is_miswound = seams::join(model, &places, &facets, &flat, &mut sets);
+        drop_backs(&backs, &places, &mut facets, &mut sets);
+        flat.extend(facets.extract_if(.., |facet| !facet.has_area(model)).chain(fins));
+
         let (point_of, vertex_of) = sets.numbered();
-        let triangles = model.triangles.iter().map(|t| t.map(|v| point_of[v as usize])).collect();
-        Self { point_of, vertex_of, triangles }
+        let on_points = |facet: &Facet| facet.corners.map(|vertex| point_of[vertex as usize]);
+        let mut triangles: Vec<[u32; 3]> = facets.iter().map(on_points).collect();
+        if is_miswound {
+            winding::agree(&Vec::from_iter(vertex_of.iter().map(|&v| model.positions[v as usize])), &mut triangles);
+        }
+        let strays = strays(vertex_of.len(), &triangles, flat.iter().map(on_points));
+        Self { piece_of: facets.iter().map(|facet| facet.piece).collect(), point_of, vertex_of, triangles, strays }
+    }
+
+    pub fn is_stray(&self, point: usize) -> bool {
+        self.strays.binary_search_by_key(&point, |stray| stray.point as usize).is_ok()
     }
 
     /// Per-vertex values as per-point values.
@@ -84,87 +92,24 @@ impl Weld {
     }
 }
 
-/// The edges that no other triangle runs back along.
-fn open_edges(model: &Model, sets: &mut Sets) -> Vec<OpenEdge> {
-    let triangles: Vec<[u32; 3]> = model.triangles.iter().map(|t| t.map(|v| sets.find(v))).collect();
-    let sides = |&[a, b, c]: &[u32; 3]| [(a, b), (b, c), (c, a)];
-    let mut all: Vec<(u32, u32)> = triangles.iter().flat_map(sides).collect();
-    all.sort_unstable();
-    let mut open = Vec::new();
-    for piece in &model.pieces {
-        for triangle in &triangles[piece.triangles.clone()] {
-            let [a, b, c] = triangle.map(|v| model.positions[v as usize]);
-            let (normal, clear) = ((b - a).cross(c - a).normalize_or_zero(), model.is_clear(piece));
-            let unpaired = sides(triangle).into_iter().filter(|&(from, to)| all.binary_search(&(to, from)).is_err());
-            open.extend(unpaired.map(|(from, to)| OpenEdge { from, to, normal, clear }));
+fn strays(count: usize, triangles: &[[u32; 3]], flat: impl Iterator<Item = [u32; 3]>) -> Vec<Stray> {
+    let mut is_used = vec![false; count];
+    triangles.as_flattened().iter().for_each(|&point| is_used[point as usize] = true);
+    let mut along = HashMap::new();
+    for corners in flat {
+        let (used, unused): (Vec<u32>, Vec<u32>) = corners.iter().partition(|&&point| is_used[point as usize]);
+        if let Some((&from, &to)) = used.first().zip(used.last()) {
+            along.extend(unused.into_iter().map(|point| (point, [from, to])));
         }
     }
-    open
-}
-
-/// Pairs up open edges that coincide. Where more than two do, the smoothest and most alike pair wins.
-fn seams(model: &Model, edges: &[OpenEdge]) -> Vec<Seam> {
-    /// Where many faces share an edge, it is no seam, and pairing them all would take quadratic time.
-    const MOST_AT_ONE_EDGE: usize = 8;
-
-    // Adding zero turns -0.0 into 0.0.
-    let key = |v: u32| (model.positions[v as usize] + 0.0).to_array().map(f32::to_bits);
-    let mut at: HashMap<_, Vec<usize>> = HashMap::new();
-    for (index, edge) in edges.iter().enumerate() {
-        at.entry((key(edge.from), key(edge.to))).or_default().push(index);
-    }
-    let mut pairs = Vec::new();
-    for (a, edge) in edges.iter().enumerate() {
-        let opposite = at.get(&(key(edge.to), key(edge.from))).into_iter().flatten();
-        for &b in opposite.take(MOST_AT_ONE_EDGE).filter(|&&b| b > a) {
-            let smoothness = edge.normal.dot(edges[b].normal);
-            let is_folded = smoothness <= FOLDED_BACK;
-            let is_alike = !is_folded && edge.clear == edges[b].clear;
-            pairs.push((smoothness + if is_alike { 2.0 } else { 0.0 }, is_folded, a, b));
-        }
-    }
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut taken = vec![false; edges.len()];
-    let mut seams = Vec::new();
-    for (_, is_folded, a, b) in pairs {
-        if !taken[a] && !taken[b] {
-            (taken[a], taken[b]) = (true, true);
-            seams.push(Seam { ends: [[edges[a].from, edges[b].to], [edges[a].to, edges[b].from]], is_folded });
-        }
-    }
-    seams
-}
-
-/// The vertices to join along folds that are closed at both ends and too short to be lips or lids: sharp creases, such
-/// as the corner of a mouth.
-fn creases(folds: &[Seam], sets: &mut Sets) -> Vec<[u32; 2]> {
-    /// In vertices. The simplest mouth has one in the middle of each lip and one to either side.
-    const LONGEST: usize = 2;
-
-    // Each place where the surface is still split, and the places next to it along its fold.
-    let mut next: HashMap<[u32; 2], Vec<[u32; 2]>> = HashMap::new();
-    for fold in folds {
-        let [a, b] = fold.ends.map(|end| end.map(|vertex| sets.find(vertex))).map(|[a, b]| [a.min(b), a.max(b)]);
-        next.entry(a).or_default().push(b);
-        next.entry(b).or_default().push(a);
-    }
-    next.retain(|[a, b], _| a != b);
-    let is_crease = |place: &[u32; 2]| {
-        let mut run = vec![*place];
-        for index in 0..=LONGEST {
-            let Some(around) = run.get(index).map(|place| &next[place]) else { return true };
-            if around.len() != 2 {
-                return false;
-            }
-            run.extend(around.iter().filter(|end| next.contains_key(*end) && !run.contains(end)).collect::<Vec<_>>());
-        }
-        false
-    };
-    next.keys().copied().filter(is_crease).collect()
+    let unused = (0..count as u32).filter(|&point| !is_used[point as usize]);
+    unused.map(|point| Stray { point, along: along.get(&point).copied() }).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
     use crate::mesh::Piece;
 

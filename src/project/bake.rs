@@ -83,6 +83,8 @@ pub fn bake(
     }
     let take = Take::adjusted(path, options.adjustments())?;
     let loaded = input.read()?;
+    // Writing a large rig takes seconds, and a take that does not fit it should not wait for that.
+    take.frames(&loaded.rig, &mut Vec::new())?;
     let mut warnings = loaded.warnings;
     warnings.extend(vrm::licence_warning(&loaded.rig));
     let whole = Whole::of(loaded.rig, &mut warnings)?;

@@ -1,7 +1,5 @@
 //! `check --baseline`: the file, and the name that each input has in it.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::init::paths::relative;
@@ -9,7 +7,11 @@ use super::review::Reviewed;
 use super::{CheckOptions, Input};
 use crate::check::Report;
 use crate::diag::{Diagnostic, Error, Result, suggest};
+use crate::files;
 use crate::report::{Baseline, Context, Entry, sift};
+
+/// Room for 200 findings on each of 2,000 characters.
+const MOST_BASELINE_MB: u64 = 64;
 
 pub(super) struct BaselineFile {
     path: PathBuf,
@@ -25,10 +27,10 @@ impl BaselineFile {
             return if is_updated { Err(Error::new("there is no baseline to update")) } else { Ok(None) };
         };
         let failure = |cause: String| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()));
-        let baseline = match fs::read(&path) {
+        let baseline = match files::read(&path, MOST_BASELINE_MB) {
             Ok(bytes) if is_updated && bytes.is_empty() => Baseline::default(),
-            Ok(bytes) => Baseline::parse(&bytes).map_err(failure)?,
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(failure(error.to_string()).into()),
+            Ok(bytes) => Baseline::parse(&files::decode(&bytes)).map_err(failure)?,
+            Err(cause) if !matches!(path.try_exists(), Ok(false)) => return Err(failure(cause).into()),
             Err(_) if is_updated => Baseline::default(),
             Err(_) => {
                 let error = failure("there is no such file".into());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::places::Places;
-use crate::check::{self, is_side_of};
+use crate::check::{self, controls_meant};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::rig::{Logic, Rig, Severity, folded};
 use crate::spec::{CheckSpec, Name, Spec};
@@ -52,7 +52,7 @@ impl Config {
 /// For each eye, its own side of `name`, or else the one control of that name.
 fn blink(logic: &Logic, name: &Name) -> Result<[Option<usize>; 2]> {
     let name_of = |control: usize| &logic.controls[control].name;
-    let mut controls: Vec<usize> = (0..logic.controls.len()).filter(|&c| is_side_of(name_of(c), name)).collect();
+    let mut controls = controls_meant(logic, name);
     if controls.is_empty() {
         controls = logic.controls_named(name).map_err(|unknown| unknown.at(&name.span))?;
     }
@@ -70,7 +70,7 @@ pub(super) fn check_rules(spec: &CheckSpec) -> Result<()> {
     let unknown = named.filter(|rule| !known.contains(&rule.as_str()));
     let mut mistakes: Vec<_> = unknown.map(|rule| Diagnostic::unknown("rule", rule, &known).at(&rule.span)).collect();
     for own in &spec.rules {
-        let measured = check::rules().find(|rule| rule.name == *own.name && rule.limit > 0.0 && !rule.unit.is_empty());
+        let measured = check::rules().find(|rule| rule.name == *own.name && rule.needs_room());
         if let (Some(rule), Some(zero)) = (measured, own.limit.as_ref().filter(|limit| limit.value < f32::EPSILON)) {
             let error =
                 Diagnostic::error(format!("the limit of `{}` cannot be 0, which rounding alone passes", rule.name));

@@ -17,10 +17,10 @@ pub(super) struct Adoption {
 }
 
 /// `None` if the rig names no donor, and none is `given` in its place.
-pub(super) fn adopt(spec: &Spec, given: Option<&Path>) -> Result<Option<Adoption>> {
+pub(super) fn adopt(spec: &Spec, given: Option<&Path>, allowed: &[PathBuf]) -> Result<Option<Adoption>> {
     let (donor, files) = match (given, &spec.donor) {
-        (Some(path), _) => read(path)?,
-        (None, Some(path)) => read(path).map_err(|error| error.or_at(&path.span))?,
+        (Some(path), _) => read(path, allowed)?,
+        (None, Some(path)) => read(path, allowed).map_err(|error| error.or_at(&path.span))?,
         (None, None) => return Ok(None),
     };
     let (mut spec, note) = donor.adopt(spec)?;
@@ -29,13 +29,13 @@ pub(super) fn adopt(spec: &Spec, given: Option<&Path>) -> Result<Option<Adoption
 }
 
 /// A model, or a rig that says where things are on one; and every file that was read.
-fn read(path: &Path) -> Result<(Donor, Vec<PathBuf>)> {
+fn read(path: &Path, allowed: &[PathBuf]) -> Result<(Donor, Vec<PathBuf>)> {
     let is_rig = has_extension(path, "toml");
     let written = if is_rig { Spec::from_file(path, &[])? } else { Spec::default() };
     let spec = written.with_donor_layer(FACE.into())?;
     let mut model = match (&spec.mesh.file, is_rig) {
-        (_, false) => import::read(path)?,
-        (Some(file), true) => import::read(file).map_err(|error| error.or_at(&file.span))?,
+        (_, false) => import::read(path, allowed)?,
+        (Some(file), true) => import::read(file, allowed).map_err(|error| error.or_at(&file.span))?,
         (None, true) => {
             let error = Diagnostic::error(format!("the donor `{}` names no mesh", path.display()));
             return Err(error.help("write `file = \"head.glb\"` under [mesh] there").into());
@@ -46,7 +46,7 @@ fn read(path: &Path) -> Result<(Donor, Vec<PathBuf>)> {
     let label = path.display().to_string();
     let mut built = None;
     if model.rig.targets.is_empty() && !spec.shapes.is_empty() {
-        let (sculpts, sculpt_files) = read_sculpts(&spec)?;
+        let (sculpts, sculpt_files) = read_sculpts(&spec, allowed)?;
         files.extend(sculpt_files);
         built = Some(build::compile(&plan, &model.rig, &sculpts, None, &mut Vec::new())?.0);
     }

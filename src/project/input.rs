@@ -33,6 +33,8 @@ pub struct Input {
     /// Whether it is to gain a VRM's expressions.
     pub(super) is_for_vrm: bool,
     pub(super) is_compressed: bool,
+    /// The folders, beside its own, in which a model may name files.
+    pub(super) allowed: Vec<PathBuf>,
 }
 
 impl Input {
@@ -52,6 +54,7 @@ impl Input {
             morph_normals,
             is_for_vrm,
             is_compressed,
+            allowed: Vec::new(),
         }
     }
 
@@ -128,6 +131,13 @@ impl Input {
     #[must_use]
     pub fn meshopt(self) -> Self {
         Self { is_compressed: true, ..self }
+    }
+
+    /// Lets a model name buffers, materials and textures in this folder too. By default it reaches only its own.
+    #[must_use]
+    pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.allowed.push(folder.into());
+        self
     }
 
     /// Whether it is the file as it is.

@@ -38,7 +38,7 @@ pub(super) fn load(input: &Input) -> Result<Loaded> {
     if !input.presets.is_empty() || input.donor.is_some() {
         return compile(&Spec::from_presets(&input.presets)?, Some(path), input);
     }
-    let Imported { rig, mut warnings, files, .. } = import::read(path)?;
+    let Imported { rig, mut warnings, files, .. } = import::read(path, &input.allowed)?;
     let is_as_asked = rig.logic.on_bones && input.budget == Budget::default();
     let budget = (profile == Some(Profile::Bones)).then_some(input.budget);
     let (rig, reworked) = match profile {
@@ -97,17 +97,17 @@ fn chosen_profile(input: &Input) -> Result<Option<Profile>> {
 /// `input` gives only its settings.
 pub(super) fn compile(spec: &Spec, mesh: Option<&Path>, input: &Input) -> Result<Loaded> {
     let source = match (mesh, &spec.mesh.file) {
-        (Some(path), _) => import::read(path),
-        (None, Some(path)) => import::read(path).map_err(|error| error.or_at(&path.span)),
+        (Some(path), _) => import::read(path, &input.allowed),
+        (None, Some(path)) => import::read(path, &input.allowed).map_err(|error| error.or_at(&path.span)),
         (None, None) => {
             let error = Diagnostic::error("the rig names no mesh");
             Err(error.help("write `file = \"head.glb\"` under [mesh], or pass `--mesh FILE`").into())
         }
     };
-    let adoption = super::donor::adopt(spec, input.donor.as_deref())?;
+    let adoption = super::donor::adopt(spec, input.donor.as_deref(), &input.allowed)?;
     let spec = adoption.as_ref().map_or(spec, |adoption| &adoption.spec);
     // Mistakes in the text and files that cannot be read are told together.
-    let (plan, sculpts) = (Plan::new(spec), read_sculpts(spec));
+    let (plan, sculpts) = (Plan::new(spec), read_sculpts(spec, &input.allowed));
     let rules = check_rules(&spec.check);
     let errors = [plan.as_ref().err(), rules.as_ref().err(), source.as_ref().err(), sculpts.as_ref().err()];
     Error::from_all(errors.into_iter().flatten().flat_map(Error::diagnostics).cloned().collect())?;
@@ -171,7 +171,7 @@ pub(super) fn named_files(path: &Path, presets: &[String]) -> Vec<PathBuf> {
 }
 
 /// The sculpts by path, and every file that reading them took.
-pub(super) fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBuf>)> {
+pub(super) fn read_sculpts(spec: &Spec, allowed: &[PathBuf]) -> Result<(HashMap<PathBuf, SculptFile>, Vec<PathBuf>)> {
     let (mut sculpts, mut files) = (HashMap::new(), Vec::new());
     Error::gather(spec.sculpts().map(|sculpt| {
         let Some(path) = sculpt.file.as_ref().filter(|&path| !sculpts.contains_key(path)) else { return Ok(()) };
@@ -179,7 +179,7 @@ pub(super) fn read_sculpts(spec: &Spec) -> Result<(HashMap<PathBuf, SculptFile>,
         let read = if has_extension(path, "obj") || has_extension(path, "ply") {
             import::read_points(path).map(SculptFile::Points)
         } else {
-            import::read(path).map(|imported| {
+            import::read(path, allowed).map(|imported| {
                 files.extend(imported.files);
                 SculptFile::Model(Box::new(imported.rig))
             })

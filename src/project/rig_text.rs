@@ -12,7 +12,7 @@ use crate::project::init::paths::relative;
 use crate::project::load::has_extension;
 use crate::project::{Input, output};
 use crate::rig::Rig;
-use crate::spec::{Collisions, pinned_preset};
+use crate::spec::{Collisions, pinned_preset, read_source};
 
 /// A rig text that stands for the input at the output's place.
 #[derive(Clone)]
@@ -27,8 +27,8 @@ impl Text {
     /// `rig` is the input, loaded.
     pub fn new(input: &Input, rig: &Rig, out: &Path) -> Result<Self> {
         let is_rig = has_extension(input.path(), "toml");
-        let text = if is_rig { read_text(input.path())? } else { "format = 1\n".into() };
-        let mut document = parse(text.trim_start_matches('\u{feff}'))?;
+        let text = if is_rig { read_source(input.path())?.text } else { "format = 1\n".into() };
+        let mut document = parse(&text)?;
         if is_rig && relative(input.path(), out).components().count() > 1 {
             rebase(&mut document, input.path().parent().unwrap_or(Path::new("")), out);
         }
@@ -77,11 +77,6 @@ impl Text {
         let text = self.document.to_string();
         if self.has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
     }
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    Ok(std::fs::read_to_string(path)
-        .map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display())))?)
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {

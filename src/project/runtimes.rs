@@ -45,7 +45,7 @@ pub fn blender(input: &Input, out: impl AsRef<Path>, options: &BlenderOptions) -
     let is_glb = ["glb", "vrm"].iter().any(|extension| has_extension(input.path(), extension));
     // Blender has no decoder for meshopt.
     let is_readable = || std::fs::read(input.path()).is_ok_and(|bytes| !export::is_compressed(&bytes));
-    let is_built = is_glb && input.is_plain() && is_readable() && import::read(input.path())?.built;
+    let is_built = is_glb && input.is_plain() && import::read(input.path(), &input.allowed)?.built && is_readable();
     let (model, mut files) = if is_built {
         (input.path().to_owned(), Vec::new())
     } else {

@@ -9,7 +9,7 @@ use crate::rig::{Shading, View};
 use crate::spec::Collisions;
 
 fn choose<T: Copy>(kind: &str, word: &str, named: &[(&str, T)]) -> Result<T> {
-    let found = named.iter().find(|(name, _)| *name == word).map(|&(_, choice)| choice);
+    let found = named.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, choice)| choice);
     Ok(found.ok_or_else(|| Diagnostic::unknown(kind, word, named.iter().map(|(name, _)| name)))?)
 }
 

@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use crate::eval::{Posed, blend};
-use crate::mesh::{Weld, smooth_normals};
+use crate::mesh::{Weld, facing, smooth_normals};
 use crate::rig::Rig;
 
 pub(super) struct Bending {
@@ -28,7 +28,8 @@ impl Bending {
         let smooth = smooth_normals(&self.weld.gather(&posed.positions), &self.weld.triangles);
         for ((normal, &point), influences) in posed.normals.iter_mut().zip(&self.weld.point_of).zip(&rig.influences) {
             let skinned = blend(&posed.matrices, influences).transform_vector3(self.rest[point as usize]);
-            *normal = (*normal + smooth[point as usize] - skinned.normalize_or_zero()).normalize_or(*normal);
+            let skinned = skinned.normalize_or_zero();
+            *normal = (*normal + (smooth[point as usize] - skinned) * facing(*normal, skinned)).normalize_or(*normal);
         }
     }
 }

@@ -3,15 +3,11 @@
 use std::io::Cursor;
 
 use glam::{Vec2, Vec4};
-use image::{ImageReader, Limits, Rgba, RgbaImage};
+use image::{ImageReader, Rgba, RgbaImage};
 
 use super::color::{from_srgb, to_srgb};
 use crate::mesh::{Image, Wrap};
 
-/// The largest texture that GPUs commonly take, so no real model has a larger one.
-const MOST_TEXELS_ACROSS: u32 = 16_384;
-/// Room for an 8K texture at 16 bits a channel.
-const MOST_DECODED_BYTES: u64 = 512 << 20;
 /// The most texels kept of one texture, and of all of a model's together. Larger levels are dropped once halved.
 const MOST_TEXELS_EACH: usize = 4096 * 4096;
 const MOST_TEXELS_IN_ALL: usize = 8 * MOST_TEXELS_EACH;
@@ -25,12 +21,8 @@ pub(super) struct Texture {
 impl Texture {
     /// One of `count` textures. `None` if the image is damaged, too large or in a format that we do not read.
     pub fn decode(image: &Image, count: usize) -> Option<Self> {
-        let mut limits = Limits::default();
-        limits.max_image_width = Some(MOST_TEXELS_ACROSS);
-        limits.max_image_height = Some(MOST_TEXELS_ACROSS);
-        limits.max_alloc = Some(MOST_DECODED_BYTES);
         let mut reader = ImageReader::new(Cursor::new(&image.bytes[..])).with_guessed_format().ok()?;
-        reader.limits(limits);
+        reader.limits(Image::limits());
         let full = reader.decode().ok()?.into_rgba8();
         (!full.is_empty()).then(|| Self::new(full, MOST_TEXELS_EACH.min(MOST_TEXELS_IN_ALL / count.max(1))))
     }
@@ -149,6 +141,6 @@ mod tests {
 
     #[test]
     fn an_image_past_the_limit_is_refused() {
-        assert!(Texture::decode(&png(&RgbaImage::new(MOST_TEXELS_ACROSS + 1, 1)), 1).is_none());
+        assert!(Texture::decode(&png(&RgbaImage::new(Image::MOST_TEXELS_ACROSS + 1, 1)), 1).is_none());
     }
 }

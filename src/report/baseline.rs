@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::check::{Finding, Report};
 use crate::rig::{Severity, unsided};
@@ -49,12 +50,11 @@ pub(super) struct Key {
 
 impl Baseline {
     /// The error is the end of a sentence that has named the file.
-    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let json: Value =
-            serde_json::from_slice(bytes).map_err(|e| format!("it is not a baseline, or is damaged: {e}"))?;
-        match json[VERSION_KEY].as_u64() {
-            Some(1..=VERSION) => serde_json::from_slice(bytes).map_err(|e| format!("the baseline is damaged: {e}")),
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let top: BTreeMap<String, &RawValue> =
+            serde_json::from_str(text).map_err(|e| format!("it is not a baseline, or is damaged: {e}"))?;
+        match top.get(VERSION_KEY).and_then(|version| version.get().parse().ok()) {
+            Some(1..=VERSION) => serde_json::from_str(text).map_err(|e| format!("the baseline is damaged: {e}")),
             Some(newer) if newer > VERSION => Err(format!(
                 "it is a baseline of version {newer}, and this rigsmith reads only up to version {VERSION}; upgrade rigsmith"
             )),

@@ -19,7 +19,7 @@ pub(crate) fn section(rule: &str) -> Option<String> {
 }
 
 /// The first sentence of a rule's section.
-pub(super) fn gist(rule: &str) -> String {
+pub(crate) fn gist(rule: &str) -> String {
     let section = section(rule).unwrap_or_default();
     let opening = section.lines().skip(1).skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty());
     let opening = opening.collect::<Vec<_>>().join(" ");

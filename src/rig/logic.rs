@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Caveat, Curve, Flat, Joint, Sheet, folded};
+use super::{Caveat, Curve, Flat, Joint, Sheet, are_alike, folded};
 use crate::diag::Diagnostic;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -266,6 +266,21 @@ impl Logic {
         Ok(self.members(name)?.iter().copied().collect())
     }
 
+    /// The controls that `name` is another spelling of, as a person or a tracker may give it. One of the rig's own has none.
+    ///
+    /// Several may answer, since an exporter names one shape after each mesh that it moves. The shapes that a character
+    /// came with answer only if its rig has no such control, or the face would move twice.
+    pub fn spelt_otherwise(&self, name: &str) -> Vec<usize> {
+        if self.controls.iter().any(|control| control.name == name) || self.groups.contains_key(name) {
+            return Vec::new();
+        }
+        let first_inherited = self.controls.len().saturating_sub(self.inherited);
+        let alike = (0..self.controls.len()).filter(|&control| are_alike(&self.controls[control].name, name));
+        let (own, inherited) = alike.partition(|&control| control < first_inherited);
+        let group = self.groups.iter().find(|(group, _)| are_alike(group, name)).map(|(_, group)| group.clone());
+        [own, group.unwrap_or_default(), inherited].into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
     fn members(&self, name: &str) -> Result<Members<'_>, Diagnostic> {
         if let Some(control) = self.controls.iter().position(|c| c.name == name) {
             return Ok(Members(Some(control), &[]));
@@ -287,13 +302,22 @@ impl Logic {
     /// The controls that `name` sets, if `value` is within their travel.
     pub fn controls_taking(&self, name: &str, value: f32) -> Result<Members<'_>, Diagnostic> {
         let controls = self.members(name)?;
-        let short = controls.iter().map(|&c| &self.controls[c]).find(|c| !(c.min..=c.max).contains(&value));
-        match short {
+        self.check_travel(controls.iter(), name, value).map(|()| controls)
+    }
+
+    /// The error says that `value` is beyond the travel of one of the controls that `name` sets.
+    pub fn check_travel<'c>(
+        &self,
+        controls: impl Iterator<Item = &'c usize>,
+        name: &str,
+        value: f32,
+    ) -> Result<(), Diagnostic> {
+        match controls.map(|&c| &self.controls[c]).find(|c| !(c.min..=c.max).contains(&value)) {
             Some(Control { min, max, .. }) => {
                 Err(Diagnostic::error(format!("`{name}` cannot be {value}"))
                     .help(format!("it runs from {min} to {max}")))
             }
-            None => Ok(controls),
+            None => Ok(()),
         }
     }
 }

@@ -11,6 +11,7 @@ mod names;
 mod profile;
 mod sheet;
 mod sides;
+mod sizes;
 mod stored;
 mod validate;
 
@@ -25,7 +26,7 @@ pub(crate) use face::*;
 pub(crate) use joint::{Binding, Joint};
 pub(crate) use logic::*;
 pub(crate) use meaning::{Look, Meaning, side_sign};
-pub(crate) use names::folded;
+pub(crate) use names::{are_alike, find_spelt, folded, key_of};
 pub use profile::Profile;
 pub(crate) use profile::{Budget, Flat, Glance};
 pub(crate) use sheet::*;
@@ -37,7 +38,8 @@ use crate::mesh::Model;
 
 /// A rigged face. It never changes, so any number of evaluators and threads can share one.
 ///
-/// Lengths are in metres, with X to the character's left, Y up and Z forward.
+/// Lengths are in metres, with X to the character's left, Y up and Z forward. [`Frame::positions`](crate::Frame::positions) has the
+/// exceptions.
 #[derive(Clone)]
 pub struct Rig {
     /// In bind space.

@@ -15,7 +15,8 @@ impl Rig {
     pub(crate) fn validate(&self) -> Verdict {
         self.validate_geometry()?;
         let logic = self.validate_logic().and_then(|()| self.face.iter().try_for_each(|f| self.validate_face(f)));
-        logic.map_err(|cause| format!("its rig logic is damaged: {cause}"))
+        logic.map_err(|cause| format!("its rig logic is damaged: {cause}"))?;
+        self.validate_sizes()
     }
 
     fn validate_geometry(&self) -> Verdict {

@@ -97,8 +97,8 @@ pub(super) fn spell_out_rules(root: &mut Node) {
     let rules = root.at_mut(&["check", "rules"]).and_then(Node::entries_mut);
     for node in rules.into_iter().flat_map(|entries| entries.values_mut()) {
         let key = match node.value {
+            _ if node.value.is_number() => "limit",
             Value::Text(_) => "severity",
-            Value::Number(_) => "limit",
             _ => continue,
         };
         node.value = Value::Table([(key.to_owned(), node.clone())].into());

@@ -4,6 +4,7 @@ use super::read::{Item, all};
 use super::table::Table;
 use super::tree::Value;
 use super::{FINISH_KEYS, Finish, Name, Placed, RECIPE_KEYS, Recipe, Regions, by_sides};
+use crate::files;
 
 #[derive(Debug)]
 pub(crate) struct CorrectiveSpec {
@@ -216,8 +217,8 @@ impl Angle {
     /// At least two.
     fn read_all(item: Item<'_>) -> Option<Vec<Self>> {
         let read = |item: Item<'_>| match item.value() {
-            Value::Text(text) => match text.strip_suffix('%').and_then(|n| n.trim().parse::<f32>().ok()) {
-                Some(percent) if (0.0..=100.0).contains(&percent) => Some(Self::Share(percent / 100.0)),
+            Value::Text(text) if !item.value().is_number() => match text.strip_suffix('%').and_then(files::number) {
+                Some(percent) if (0.0..=100.0).contains(&percent) => Some(Self::Share(percent as f32 / 100.0)),
                 _ => item.fail(
                     format!("`{text}` is not an angle"),
                     "give degrees, or a share of the travel such as \"50%\"",

@@ -39,7 +39,8 @@ impl Donated {
             return None;
         }
         let current = |key: &str| since(key, item.node.layer);
-        let by_pieces = item.node.entries().any(|(_, node)| !matches!(node.value, Value::Number(_) | Value::Flag(_)));
+        let by_pieces =
+            item.node.entries().any(|(_, node)| !(node.value.is_number() || matches!(node.value, Value::Flag(_))));
         let gift = |pieces: Option<Name>, item: Item<'_>| Gift { pieces, shapes: item.weighted_names() };
         let then = current("then").and_then(Item::list).unwrap_or_default().into_iter();
         Some(Self {

@@ -39,9 +39,9 @@ impl MeshSpec {
         let table = item.table(&["file", "units", "up", "forward"])?;
         Some(Self {
             file: table.read("file", Item::path),
-            metres_per_unit: table.read("units", |units| match units.value() {
-                Value::Number(_) => units.within(1e-6..=1e3),
-                _ => units.choice(&UNITS),
+            metres_per_unit: table.read("units", |units| match units.value().is_number() {
+                true => units.within(1e-6..=1e3),
+                false => units.choice(&UNITS),
             }),
             up: table.read("up", direction),
             forward: table.read("forward", direction),

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::library::Shelf;
 use super::read::{Item, Mistakes};
+use super::text::read_source;
 use super::tree::{Node, Value};
 use crate::diag::{Diagnostic, Result, Source, suggest};
+use crate::files;
 
 /// The newest version of the rig language that this release reads.
 const FORMAT: usize = 1;
@@ -36,27 +38,18 @@ pub(super) struct Layers {
 impl Layers {
     /// Adds a rig file, on top of its own presets and then `extra` ones.
     pub fn add_file(&mut self, path: &Path, extra: &[String]) -> Result<()> {
-        let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|cause| {
-            let error = Diagnostic::error(format!("cannot read `{name}`: {cause}"));
-            if self.open.is_empty() {
-                error
-            } else {
-                error.help("a path is relative to the file that it is written in")
-            }
+        let source = read_source(path).map_err(|error| match self.open.is_empty() {
+            true => error,
+            false => error.help("a path is relative to the file that it is written in"),
         })?;
-        let text = String::from_utf8(bytes)
-            .map_err(|_| Diagnostic::error(format!("`{name}` is not UTF-8 text")).help("save it as UTF-8"))?;
         self.files.push(path.into());
-        let folder = path.parent().unwrap_or(Path::new("")).into();
-        let text = text.trim_start_matches('\u{feff}').into();
-        self.add(Source { name, folder, text }, path.canonicalize().unwrap_or_else(|_| path.into()), extra)
+        self.add(source, path.canonicalize().unwrap_or_else(|_| path.into()), extra)
     }
 
     /// Adds a built-in preset by name, or a file by its path from `folder`.
     pub fn add_preset(&mut self, name: &str, folder: &Path) -> Result<()> {
         if name.contains(['/', '\\']) || name.to_lowercase().ends_with(".toml") {
-            return self.add_file(&folder.join(name.replace('\\', "/")), &[]);
+            return self.add_file(&files::resolve(folder, name), &[]);
         }
         let Some(preset) = built_in(name) else {
             let error = Diagnostic::error(format!("no built-in preset is named `{name}`"));
@@ -116,7 +109,7 @@ impl Layers {
 }
 
 fn built_in(name: &str) -> Option<&'static (&'static str, u32, &'static str)> {
-    BUILT_IN.iter().rfind(|preset| preset.0 == name || pinned(preset) == name)
+    BUILT_IN.iter().rfind(|preset| preset.0.eq_ignore_ascii_case(name) || pinned(preset).eq_ignore_ascii_case(name))
 }
 
 fn pinned(&(base, version, _): &(&str, u32, &str)) -> String {

@@ -45,6 +45,7 @@ pub(crate) use shapes::*;
 pub(crate) use steps::*;
 pub use take::Neutral;
 pub(crate) use take::{Ease, FRAME_RATES, KeySpec, TakeSpec};
+pub(crate) use text::read_source;
 
 use crate::diag::{Diagnostic, Result, Span};
 use crate::rig::{Budget, Profile};

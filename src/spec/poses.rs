@@ -109,7 +109,7 @@ impl SheetSpec {
 
 fn listed(item: Item<'_>) -> Option<Vec<Name>> {
     match item.value() {
-        Value::Text(text) if text == "all" => Some(Vec::new()),
+        Value::Text(text) if text.eq_ignore_ascii_case("all") => Some(Vec::new()),
         Value::List(names) if names.is_empty() => {
             item.fail(format!("`{}` is empty", item.key), "list names, or write \"all\"")
         }

@@ -10,7 +10,8 @@ use indexmap::IndexMap;
 use super::table::Table;
 use super::tree::{Node, Value};
 use super::{Name, Placed};
-use crate::diag::{Diagnostic, Span, suggest};
+use crate::diag::{Diagnostic, Error, Span, suggest};
+use crate::files;
 
 pub(super) type Mistakes = RefCell<Vec<Diagnostic>>;
 
@@ -19,6 +20,9 @@ const LARGEST: f64 = 1e7;
 
 /// In eye spacings, this is further than across any head. A greater length was meant in another unit.
 const LONGEST: f32 = 10.0;
+
+/// As many as a model may have morph targets.
+const MOST_NAMES: usize = 2048;
 
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy)]
@@ -89,7 +93,7 @@ impl<'a> Item<'a> {
 
     /// A path, relative to the file that it is written in.
     pub fn path(self) -> Option<Placed<PathBuf>> {
-        self.text().map(|text| self.placed(self.span().source.folder.join(text.replace('\\', "/"))))
+        self.text().map(|text| self.placed(files::resolve(&self.span().source.folder, text)))
     }
 
     pub fn flag(self) -> Option<bool> {
@@ -104,13 +108,20 @@ impl<'a> Item<'a> {
     }
 
     fn precise(self) -> Option<f64> {
-        match *self.value() {
-            Value::Number(number) if number.abs() <= LARGEST => Some(number),
-            Value::Number(_) => self.fail(
+        if let Value::Text(text) = self.value()
+            && let Some((whole, rest)) = text.trim().trim_start_matches('-').split_once(',')
+            && (self.value().is_number() && whole != "0" && rest.len() == 3)
+        {
+            let cause = format!("the comma in `{text}` could mark decimals or thousands");
+            return self.fail(cause, "write the number without quotes, and with a point for decimals");
+        }
+        match self.value().number() {
+            Some(number) if number.abs() <= LARGEST => Some(number),
+            Some(_) => self.fail(
                 format!("`{}` cannot be {}", self.key, &self.span().source.text[self.span().range.clone()]),
                 format!("give a finite number, no larger than {LARGEST}"),
             ),
-            _ => self.expected("a number", "0.5"),
+            None => self.expected("a number", "0.5"),
         }
     }
 
@@ -183,7 +194,7 @@ impl<'a> Item<'a> {
     /// One of some words.
     pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
         let text = self.text()?;
-        match choices.iter().find(|(word, _)| *word == text) {
+        match choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
             Some(&(_, choice)) => Some(choice),
             None => self.fail(format!("`{}` cannot be `{text}`", self.key), suggest(text, choices.iter().map(|c| c.0))),
         }
@@ -194,9 +205,13 @@ impl<'a> Item<'a> {
         let Value::Table(entries) = self.value() else {
             return self.expected("a table", "{ name = ... }").unwrap_or_default();
         };
+        if entries.len() > MOST_NAMES {
+            let cause = format!("`{}` has {} entries, and the limit is {MOST_NAMES}", self.key, entries.len());
+            return self.fail(cause, "no face needs that many").unwrap_or_default();
+        }
         let (taken, kept): (Vec<Self>, Vec<Self>) =
             entries.iter().map(|(key, node)| Self { key, node, ..self }).partition(|item| item.node.is_false());
-        for item in taken.iter().filter(|item| !item.node.takes_away) {
+        for item in taken.iter().filter(|item| !item.node.takes_away).take(Error::MOST_TOLD) {
             let cause = format!("no preset has `{}` in `{}`, so it cannot be taken away", item.key, self.key);
             let hint = suggest(item.key, kept.iter().map(|item| item.key));
             item.note::<()>(Diagnostic::error(cause).at(&item.node.key_span).help(hint));
@@ -213,7 +228,7 @@ impl<'a> Item<'a> {
         let Value::Table(entries) = self.value() else {
             return self.expected("a table", &format!("{{ {} = ... }}", keys.first().unwrap_or(&"key")));
         };
-        for (key, node) in entries.iter().filter(|(key, _)| !keys.contains(&key.as_str())) {
+        for (key, node) in entries.iter().filter(|(key, _)| !keys.contains(&key.as_str())).take(Error::MOST_TOLD) {
             let within = if self.key.is_empty() { String::new() } else { format!(" in `{}`", self.key) };
             let mistake = Diagnostic::error(format!("unknown key `{key}`{within}"));
             self.note::<()>(mistake.at(&node.key_span).help(suggest(key, keys)));

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use super::layers::check_format;
 use super::read::{Item, Mistakes};
 use super::table::Table;
+use super::text::read_source;
 use super::tree::{Node, Value};
 use super::{Name, Placed, PoseSpec};
-use crate::diag::{Error, Result, Source};
+use crate::diag::{Error, Result};
 
 pub(crate) const FRAME_RATES: RangeInclusive<f32> = 1.0..=1000.0;
 const AUTO: &str = "auto";
@@ -36,7 +37,7 @@ impl FromStr for Neutral {
         let (from, to) = text.split_once(',').unwrap_or((text, text));
         Ok(match [from, to].map(|seconds| seconds.trim().parse()) {
             [Ok(from), Ok(to)] => Self::Seconds([from, to]),
-            _ if text == AUTO => Self::Auto,
+            _ if text.eq_ignore_ascii_case(AUTO) => Self::Auto,
             _ => Self::Take(text.into()),
         })
     }
@@ -70,12 +71,10 @@ pub(crate) enum Ease {
 }
 
 impl TakeSpec {
-    pub fn read(path: &Path, text: &str) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
         const ADJUSTMENTS: [&str; 4] = ["swap", "neutral", "gain", "offset"];
 
-        let (name, folder) = (path.display().to_string(), path.parent().unwrap_or(Path::new("")).into());
-        let (node, mistakes) =
-            (Node::parse(&Arc::new(Source { name, folder, text: text.into() }))?, Mistakes::default());
+        let (node, mistakes) = (Node::parse(&Arc::new(read_source(path)?))?, Mistakes::default());
         let root = Item { key: "the take", node: &node, mistakes: &mistakes };
         let mut spec = Self::default();
         if let Some(root) = root.table(&[&["format", "file", "keys", "fps"][..], &ADJUSTMENTS].concat()) {
@@ -100,8 +99,8 @@ impl TakeSpec {
         };
         let neutral = root.read("neutral", |item| {
             Some(item.placed(match item.value() {
-                Value::Text(text) if text == AUTO => Neutral::Auto,
-                Value::Text(_) => Neutral::Take(item.path()?.value),
+                Value::Text(text) if text.eq_ignore_ascii_case(AUTO) => Neutral::Auto,
+                value @ Value::Text(_) if !value.is_number() => Neutral::Take(item.path()?.value),
                 Value::List(_) => Neutral::Seconds(item.array("[0, 1.5]", Item::number)?),
                 _ => Neutral::Seconds([item.number()?; 2]),
             }))

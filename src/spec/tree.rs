@@ -1,5 +1,6 @@
 //! TOML as a tree in which every key and value remembers where it was written, and layers of such trees.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diag::{Diagnostic, Error, Result, Source, Span};
+use crate::files;
 
 /// The parser limits brackets and dotted keys, but not the two together, which could overflow the stack.
 const MOST_LEVELS: usize = 32;
@@ -40,14 +42,13 @@ impl Node {
     pub fn parse(source: &Arc<Source>) -> Result<Self> {
         let span = |range| Span { source: source.clone(), range };
         let (table, errors) = DeTable::parse_recoverable(&source.text);
-        let mut mistakes: Vec<Diagnostic> = Vec::new();
-        for error in &errors {
+        let (mut mistakes, mut lines) = (Vec::new(), HashSet::new());
+        for error in errors.iter().take(Error::MOST_TOLD) {
             let mistake = Diagnostic::error(format!("this is not valid TOML: {}", error.message()))
                 .at(&span(error.span().unwrap_or(0..0)))
                 .help("text goes in quotes, a key is given once, and every `[` and `{` is closed");
             // The parser's second complaint about a line is an echo of its first.
-            let line = |d: &Diagnostic| d.location().map(|(_, line, _)| line);
-            if !mistakes.iter().any(|earlier| line(earlier) == line(&mistake)) {
+            if lines.insert(mistake.location().map(|(_, line, _)| line)) {
                 mistakes.push(mistake);
             }
         }
@@ -63,6 +64,8 @@ impl Node {
     fn convert(spanned: &Spanned<DeValue<'_>>, key_span: Span, source: &Arc<Source>) -> Self {
         let span = |range| Span { source: source.clone(), range };
         let value = match spanned.get_ref() {
+            DeValue::String(text) if text.eq_ignore_ascii_case("false") => Value::Flag(false),
+            DeValue::String(text) if text.eq_ignore_ascii_case("true") => Value::Flag(true),
             DeValue::String(text) => Value::Text(text.to_string()),
             DeValue::Integer(n) => {
                 Value::Number(i128::from_str_radix(n.as_str(), n.radix()).map_or(f64::INFINITY, |n| n as f64))
@@ -160,6 +163,19 @@ fn too_deep(value: &Spanned<DeValue<'_>>, levels: usize) -> Option<Range<usize>>
 }
 
 impl Value {
+    /// A script or a spreadsheet may have put it in quotes.
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Text(text) => files::number(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.number().is_some()
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Text(_) => "text",

@@ -1,16 +1,16 @@
 //! A recording: named numbers in time, and what they do to a rig.
 
-use super::{Cause, Frames, MOST_CHANNELS, MOST_FRAMES, Wiring};
+use super::{Cause, Frames, MOST_CHANNELS, MOST_FRAMES, Wiring, room_on};
 use crate::diag::{Diagnostic, Result};
-use crate::import::excerpt;
+use crate::files::excerpt;
 use crate::rig::Rig;
 
 /// A channel that varies by less than this is noise about a constant.
 const LEAST_MOVE: f32 = 0.002;
 /// No tracker overshoots this far, so a channel that does is in another unit.
 const FAR_PAST: f32 = 3.0;
-/// Frames times channels: a gigabyte.
-const MOST_VALUES: usize = 1 << 28;
+/// Frames times channels: the most frames, with the 61 channels of Live Link Face.
+const MOST_VALUES: usize = 1 << 26;
 
 #[derive(Default)]
 pub(super) struct Channels {
@@ -27,14 +27,19 @@ pub(super) struct Channels {
 
 impl Channels {
     pub fn push(&mut self, row: Vec<f32>) -> Result<(), Cause> {
-        let frames = self.rows.len() + 1;
-        if self.names.len() > MOST_CHANNELS || frames > MOST_FRAMES || frames * self.names.len() > MOST_VALUES {
-            return Err(format!(
-                "it has more than {MOST_CHANNELS} channels, {MOST_FRAMES} frames or {MOST_VALUES} values"
-            ));
-        }
+        self.room_for(self.rows.len() + 1)?;
         self.rows.push(row);
         Ok(())
+    }
+
+    pub fn room_for(&self, frames: usize) -> Result<(), Cause> {
+        let counts = [
+            (self.names.len(), MOST_CHANNELS, "channels"),
+            (frames, MOST_FRAMES, "frames"),
+            (frames.saturating_mul(self.names.len()), MOST_VALUES, "values"),
+        ];
+        let past = counts.into_iter().find(|(count, most, _)| count > most);
+        past.map_or(Ok(()), |(_, most, what)| Err(format!("it has more than {most} {what}")))
     }
 
     /// With each gap in a channel bridged by a straight line, and its ends held.
@@ -76,6 +81,7 @@ impl Channels {
     }
 
     pub fn frames(&self, label: &str, rig: &Rig, warnings: &mut Vec<Diagnostic>) -> Result<Frames> {
+        room_on(rig, self.rows.len()).map_err(|cause| Diagnostic::error(format!("`{label}` is too long: {cause}")))?;
         let wiring = Wiring::new(rig, &self.names);
         if (0..self.names.len()).all(|channel| !wiring.reaches(channel)) {
             let error = Diagnostic::error(format!("no channel of `{label}` is named like a control of the rig"));

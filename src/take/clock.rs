@@ -1,7 +1,7 @@
 //! The ways in which a recording says when each frame is.
 
 use super::{Cause, number};
-use crate::import::excerpt;
+use crate::files::excerpt;
 
 /// For a recording that only counts its frames.
 const USUAL_FPS: f32 = 30.0;

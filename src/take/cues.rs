@@ -6,7 +6,7 @@
 
 use super::channels::Channels;
 use super::{Cause, SAMPLE_RATE, even_times};
-use crate::import::excerpt;
+use crate::files::excerpt;
 use crate::numeric::smoothstep;
 
 /// Rhubarb's shapes. The last is silence.

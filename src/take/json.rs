@@ -4,36 +4,36 @@
 
 use indexmap::IndexSet;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::channels::Channels;
 use super::clock::{self, Stamp, Unit};
 use super::cues::{self, Cue};
+use super::outline::{Outline, is_spelling, whole};
 use super::{Cause, number};
 use crate::mesh::items;
 use crate::rig::folded;
 
 pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
-    // A recorder that writes as it goes puts a result on each line.
-    let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
-    let values = values.map_err(|error| format!("it is not valid JSON: {error}"))?;
-    let [root] = &values[..] else { return mediapipe(&values, fps) };
-    let stated = ["exportfps", "fps", "framerate"].into_iter().find_map(|name| numeric(key(root, name)));
+    let values = Outline::stream(text)?;
+    let [only] = values[..] else { return mediapipe(&values, fps) };
+    let root = Outline::of(only)?;
+    let stated = ["exportfps", "fps", "framerate"].into_iter().find_map(|name| numeric(&root.value(name).ok()?));
     if let Some(stated) = stated.filter(|&stated| !(1.0..=1000.0).contains(&stated)) {
         return Err(format!("it cannot have {stated} frames to a second"));
     }
     let rate = fps.or(stated.map(|fps| fps as f32));
-    match (key(root, "mouthcues"), key(root, "weightmat")) {
-        (Value::Array(cues), _) => rhubarb(cues, numeric(key(key(root, "metadata"), "duration")), fps),
-        (_, Value::Array(rows)) => audio2face(rows, items(key(root, "facsnames")), rate),
-        _ => {
-            let mut lists = [root, key(root, "frames"), key(root, "results")].into_iter().filter_map(Value::as_array);
-            mediapipe(lists.next().unwrap_or(&values), rate)
-        }
+    match (root.list("mouthcues")?, root.list("weightmat")?) {
+        (Some(cues), _) => rhubarb(&cues, numeric(key(&root.value("metadata")?, "duration")), fps),
+        (_, Some(rows)) => audio2face(&rows, items(&root.value("facsnames")?), rate),
+        _ if !root.items.is_empty() => mediapipe(&root.items, rate),
+        _ => mediapipe(&root.list("frames")?.or(root.list("results")?).unwrap_or(values), rate),
     }
 }
 
-fn rhubarb(cues: &[Value], duration: Option<f64>, fps: Option<f32>) -> Result<Channels, Cause> {
-    let cue = |(index, cue): (usize, &Value)| {
+fn rhubarb(cues: &[&RawValue], duration: Option<f64>, fps: Option<f32>) -> Result<Channels, Cause> {
+    let cue = |(index, cue): (usize, &&RawValue)| {
+        let cue = &whole(cue)?;
         let start = numeric(key(cue, "start")).ok_or_else(|| format!("cue {index} has no `start` in seconds"))?;
         Cue::new(start, numeric(key(cue, "end")), key(cue, "value").as_str().unwrap_or_default())
             .map_err(|cause| format!("cue {index}: {cause}"))
@@ -41,12 +41,13 @@ fn rhubarb(cues: &[Value], duration: Option<f64>, fps: Option<f32>) -> Result<Ch
     cues::blend(cues.iter().enumerate().map(cue).collect::<Result<_, _>>()?, duration, fps)
 }
 
-fn audio2face(rows: &[Value], names: &[Value], fps: Option<f32>) -> Result<Channels, Cause> {
+fn audio2face(rows: &[&RawValue], names: &[Value], fps: Option<f32>) -> Result<Channels, Cause> {
     let names: Option<Vec<String>> = names.iter().map(|name| name.as_str().map(String::from)).collect();
     let names = names.filter(|names| !names.is_empty()).ok_or("it has `weightMat`, and no names in `facsNames`")?;
     let mut channels = Channels { names, ..Channels::default() };
+    channels.room_for(rows.len())?;
     for (frame, row) in rows.iter().enumerate() {
-        let values: Option<Vec<f32>> = items(row).iter().map(|value| Some(numeric(value)? as f32)).collect();
+        let values: Option<Vec<f32>> = items(&whole(row)?).iter().map(|value| Some(numeric(value)? as f32)).collect();
         let count = channels.names.len();
         let values = values.filter(|values| values.len() == count);
         channels.push(values.ok_or_else(|| format!("frame {frame} is not a list of {count} numbers"))?)?;
@@ -54,23 +55,24 @@ fn audio2face(rows: &[Value], names: &[Value], fps: Option<f32>) -> Result<Chann
     timed(channels, &[], fps)
 }
 
-fn mediapipe(results: &[Value], fps: Option<f32>) -> Result<Channels, Cause> {
+fn mediapipe(results: &[&RawValue], fps: Option<f32>) -> Result<Channels, Cause> {
     let (mut channels, mut names, mut stamps) = (Channels::default(), IndexSet::new(), Vec::new());
     let mut faceless = 0;
     for (frame, result) in results.iter().enumerate() {
-        let mut row = vec![f32::NAN; names.len()];
+        let (result, mut row) = (&whole(result)?, vec![f32::NAN; names.len()]);
         for category in categories(result) {
             let name = key(category, "categoryname").as_str().or(key(category, "label").as_str());
             let (name, score) = (name.zip(numeric(key(category, "score"))))
                 .ok_or_else(|| format!("a category of frame {frame} lacks its `categoryName` or its `score`"))?;
             if name != "_neutral" {
-                let (channel, is_new) = names.insert_full(name);
+                let (channel, is_new) = names.insert_full(name.to_owned());
                 channels.names.extend(is_new.then(|| name.into()));
                 row.resize(names.len(), f32::NAN);
                 row[channel] = score as f32;
             }
         }
         faceless += usize::from(row.iter().all(|value| value.is_nan()));
+        channels.room_for(results.len())?;
         channels.push(row)?;
         let entries = result.as_object().into_iter().flatten();
         let times = entries.filter_map(|(name, value)| Some((Unit::named(&folded(name))?, numeric(value)?)));
@@ -109,9 +111,8 @@ fn timed(mut channels: Channels, stamps: &[(Unit, Stamp)], fps: Option<f32>) -> 
 
 /// What an object has under any spelling of a folded name, or null.
 fn key<'a>(object: &'a Value, name: &str) -> &'a Value {
-    let is_it =
-        |own: &str| own.bytes().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase()).eq(name.bytes());
-    object.as_object().into_iter().flatten().find(|(own, _)| is_it(own)).map_or(&Value::Null, |(_, value)| value)
+    let mut entries = object.as_object().into_iter().flatten();
+    entries.find(|(own, _)| is_spelling(own, name)).map_or(&Value::Null, |(_, value)| value)
 }
 
 fn numeric(value: &Value) -> Option<f64> {

@@ -1,6 +1,6 @@
 //! Keyed poses, sampled.
 
-use super::{Frames, even_times};
+use super::{Frames, even_times, room_on};
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::Inputs;
 use crate::numeric::smoothstep;
@@ -12,9 +12,10 @@ const STEP_SECONDS: f32 = 0.001;
 
 /// `keys` is not empty, and its times increase. There is a frame on each.
 pub(super) fn frames(keys: &[KeySpec], fps: f32, rig: &Rig) -> Result<Frames> {
-    let poses = Error::gather(keys.iter().map(|key| inputs(&key.pose, rig)))?;
     let end = &keys[keys.len() - 1].at;
-    let even = even_times(end.value.into(), fps).map_err(|cause| Diagnostic::error(cause).at(&end.span))?;
+    let even = even_times(end.value.into(), fps).and_then(|even| room_on(rig, even.len() + keys.len()).map(|()| even));
+    let even = even.map_err(|cause| Diagnostic::error(cause).at(&end.span))?;
+    let poses = Error::gather(keys.iter().map(|key| inputs(&key.pose, rig)))?;
     let steps = keys.iter().filter(|key| key.ease == Ease::Step).map(|key| (key.at.value - STEP_SECONDS).max(0.0));
     let mut seconds: Vec<f32> = keys.iter().map(|key| key.at.value).chain(steps).collect();
     seconds.extend(even.into_iter().map(|seconds| seconds as f32));

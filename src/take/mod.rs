@@ -11,6 +11,7 @@ mod clock;
 mod cues;
 mod json;
 mod keys;
+mod outline;
 mod table;
 mod wiring;
 
@@ -21,8 +22,8 @@ pub(crate) use wiring::Wiring;
 
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::Inputs;
-use crate::import::{decode, read_bytes};
-use crate::rig::{Rig, folded};
+use crate::files::{self, Cause, number};
+use crate::rig::{Rig, key_of};
 use crate::spec::{KeySpec, TakeSpec};
 use channels::Channels;
 
@@ -31,9 +32,8 @@ const MOST_FRAMES: usize = 1 << 20;
 const MOST_CHANNELS: usize = 4096;
 /// Frames to a second, for cues and keys. A lip shuts and opens again within a tenth of a second.
 const SAMPLE_RATE: f32 = 60.0;
-
-/// Why a file is no take, as the end of a sentence that has named the file.
-type Cause = String;
+/// An hour of MediaPipe's shapes is 500 MB.
+const MOST_FILE_MB: u64 = 2048;
 
 pub(crate) struct Take {
     label: String,
@@ -67,7 +67,7 @@ impl Take {
             let channels = over.apply(recording(path, over.fps)?, &mut files)?;
             return Ok(Self { label, files, body: Body::Channels(channels) });
         }
-        let spec = TakeSpec::read(path, &text(path)?)?;
+        let spec = TakeSpec::read(path)?;
         let adjustments = Adjustments::of(&spec).under(over);
         let body = match spec.file {
             Some(file) => {
@@ -133,19 +133,13 @@ impl Frames {
     }
 }
 
-fn text(path: &Path) -> Result<String> {
-    read_bytes(path).map(|bytes| decode(&bytes).into_owned()).map_err(|cause| failure(path, &cause).into())
-}
-
 /// Goes by the contents, since trackers call their files anything.
 fn recording(path: &Path, fps: Option<f32>) -> Result<Channels> {
-    let text = text(path)?;
+    let bytes = files::read(path, MOST_FILE_MB).map_err(|cause| failure(path, &cause))?;
+    let text = files::decode(&bytes);
     let read = match text.trim_start().chars().next() {
         None => Err("the file is empty".into()),
-        _ if text.starts_with("version https://git-lfs") => {
-            return Err(failure(path, "it is a Git LFS pointer, not the take").help("run `git lfs pull`").into());
-        }
-        _ if text.contains('\0') => Err("it is not text".into()),
+        _ if text.contains('\0') => Err("it is not text, in UTF-8 or in UTF-16 with a byte order mark".into()),
         Some('{' | '[') => json::read(&text, fps),
         _ => table::read(&text, fps),
     };
@@ -160,6 +154,19 @@ fn failure(path: &Path, cause: &str) -> Diagnostic {
     Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
 }
 
+/// Each frame holds a value for every control and target, so a short text can ask for gigabytes.
+fn room_on(rig: &Rig, frames: usize) -> Result<(), Cause> {
+    /// Five hours on 128 controls.
+    const MOST_VALUES: usize = 1 << 27;
+
+    match rig.logic.controls.len().max(rig.targets.len()) {
+        each if frames * each > MOST_VALUES => {
+            Err(format!("{frames} frames of {each} controls or targets are more than {MOST_VALUES} values"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Even times from 0 to `duration`, with both ends.
 fn even_times(duration: f64, fps: f32) -> Result<Vec<f64>, Cause> {
     /// A last step that is shorter than this share of a frame is only rounding.
@@ -170,18 +177,4 @@ fn even_times(duration: f64, fps: f32) -> Result<Vec<f64>, Cause> {
         return Err(format!("it lasts {duration} seconds, which is more than {MOST_FRAMES} frames"));
     }
     Ok((0..count as usize).map(|frame| frame as f64 / f64::from(fps)).chain([duration]).collect())
-}
-
-/// A finite number, with a point or a comma for its decimals.
-fn number(text: &str) -> Option<f64> {
-    let parsed = text.trim().parse().or_else(|_| text.trim().replace(',', ".").parse());
-    parsed.ok().filter(|value: &f64| value.abs() <= f64::from(f32::MAX))
-}
-
-/// The same for all the spellings of a channel's name. What is before the axis of a box is no deformer's, and stays.
-fn key_of(name: &str) -> String {
-    match name.rsplit_once('.') {
-        Some((stem, axis @ ("x" | "y" | "X" | "Y"))) => folded(stem) + &axis.to_lowercase(),
-        _ => folded(name),
-    }
 }

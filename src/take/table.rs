@@ -7,8 +7,8 @@ use csv::StringRecord;
 use super::channels::Channels;
 use super::clock::{self, Stamp, Unit};
 use super::cues::{self, Cue};
-use super::{Cause, number};
-use crate::import::excerpt;
+use super::{Cause, MOST_CHANNELS, number};
+use crate::files::excerpt;
 use crate::rig::folded;
 
 /// Columns that trackers write and that are neither shapes nor times.
@@ -25,8 +25,9 @@ struct Header {
 }
 
 pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter(text)).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let (mut reader, delimiter) = (csv::ReaderBuilder::new(), delimiter(text));
+    let frames = count_frames(text, delimiter)?;
+    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
     let (mut header, mut channels, mut stamps, mut cues) = (Header::default(), Channels::default(), vec![], vec![]);
     let (mut turns_head, mut short_rows) = (false, 0);
     // For each channel with text in it, the first line that has some.
@@ -38,6 +39,7 @@ pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
         if record.iter().all(str::is_empty) || record.len() == 1 && record[0].starts_with('#') && !stamps.is_empty() {
             continue;
         }
+        channels.room_for(frames)?;
         if stamps.is_empty() && (!cues.is_empty() || is_cue(&record)) {
             let start = number(&record[0]).ok_or_else(|| on_line(format!("`{}` is no time", excerpt(&record[0]))))?;
             cues.push(Cue::new(start, None, record.get(1).unwrap_or_default()).map_err(on_line)?);
@@ -101,6 +103,21 @@ pub(super) fn read(text: &str, fps: Option<f32>) -> Result<Channels, Cause> {
     }
     channels.remarks.extend(turns_head.then(|| "the turns of the head are left out".into()));
     channels.filled()
+}
+
+/// The lines that start with a number. A row that is too wide is refused here, before its cells are allocated.
+fn count_frames(text: &str, delimiter: u8) -> Result<usize, Cause> {
+    /// A spreadsheet may write out all its columns, of which Excel has this many.
+    const MOST_CELLS: usize = 4 * MOST_CHANNELS;
+
+    let mut frames = 0;
+    for line in text.split(['\n', '\r']) {
+        if line.len() > MOST_CELLS && line.bytes().filter(|&byte| byte == delimiter).count() > MOST_CELLS {
+            return Err(format!("it has more than {MOST_CHANNELS} channels"));
+        }
+        frames += usize::from(line.starts_with(|first: char| first.is_ascii_digit()));
+    }
+    Ok(frames)
 }
 
 fn delimiter(text: &str) -> u8 {

@@ -3,19 +3,29 @@
 mod allocation;
 mod casts;
 mod commands;
+#[cfg(unix)]
+mod completions;
 #[path = "../common/desk.rs"]
 mod desk;
 mod elsewhere;
 mod formats;
 mod frozen;
+mod fuzz;
 mod graft;
 mod init;
+mod manual;
 mod meshopt;
 mod outputs;
+#[path = "../common/pages.rs"]
+mod pages;
 mod pictures;
 mod reexport;
 mod samples;
+mod schema;
+#[path = "../common/shell.rs"]
+mod shell;
 mod takes;
+mod untidy;
 mod vrm;
 mod watch;
 
@@ -51,6 +61,13 @@ impl Desk {
             fs::write(desk.path(name), text).unwrap();
         }
         desk
+    }
+
+    /// With the folders that it needs.
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
     }
 
     fn read(&self, name: &str) -> Vec<u8> {

@@ -54,3 +54,31 @@ fn a_new_output_has_ordinary_permissions_and_a_replaced_one_keeps_its_own() {
     desk.succeed("build square.obj -o built.glb");
     assert_eq!(mode("built.glb"), 0o640);
 }
+
+/// A limit on the size of files fails a write part of the way, as a full disk does, or kills the program there.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_kill_leaves_the_old_output_whole() {
+    let desk = Desk::new();
+    desk.write("mask.glb", include_bytes!("../frozen/mask.glb"));
+    let calls = [
+        ("build mask.glb", "a.glb"),
+        ("sheet mask.glb --size 64", "a.png"),
+        ("pose mask.glb", "a.obj"),
+        ("check mask.glb --format html", "a.html"),
+        ("fix mask.glb", "b.glb"),
+    ];
+    for (line, out) in calls {
+        desk.write(out, "old");
+        let names = desk.names(".");
+        let run = |first: &str| {
+            let script = format!("{first}; ulimit -c 0 -f 2; exec rigsmith {line} -o {out}");
+            crate::shell::bash(desk.0.path(), &script).output().unwrap()
+        };
+        let full = run("trap '' XFSZ");
+        let told = String::from_utf8(full.stderr).unwrap();
+        assert!(full.status.code() == Some(2) && told.contains(&format!("cannot write `{out}`")), "{told}");
+        assert_eq!((desk.text(out), desk.names(".")), ("old".into(), names));
+        assert_eq!((run(":").status.code(), desk.text(out)), (None, "old".into()));
+    }
+}

@@ -8,7 +8,7 @@ use crate::Desk;
 use crate::graft::file::{File, index, list, name};
 
 /// With `in.vrm`: the sample head with eye bones and one shape of its own, under an extension that `extend` writes.
-fn figure(extend: impl FnOnce(&File) -> Value) -> Desk {
+pub fn figure(extend: impl FnOnce(&File) -> Value) -> Desk {
     let (desk, ada) = (Desk::new(), Value::from(format!("{}/rigs/ada.glb", env!("CARGO_MANIFEST_DIR"))));
     let own = "[shapes.own]\nsteps = [{ move = { at = \"chin\", by = [0, -0.1, 0], reach = 0.5 } }]\n[controls.own]\nslider = \"own\"";
     fs::write(desk.path("bare.toml"), format!("[mesh]\nfile = {ada}\n{own}")).unwrap();
@@ -21,7 +21,7 @@ fn figure(extend: impl FnOnce(&File) -> Value) -> Desk {
     desk
 }
 
-fn node(file: &File, wanted: &str) -> usize {
+pub fn node(file: &File, wanted: &str) -> usize {
     file.list("nodes").iter().position(|node| name(node) == wanted).unwrap()
 }
 

@@ -43,6 +43,18 @@ impl Obj {
         obj
     }
 
+    /// With its points and each part's faces in another order, and for each point the number that it had.
+    pub fn shuffled(&self, random: &mut fastrand::Rng) -> (Self, Vec<usize>) {
+        let mut origins = Vec::from_iter(0..self.points.len());
+        random.shuffle(&mut origins);
+        let (mut places, mut faces) = (origins.clone(), self.faces.clone());
+        origins.iter().enumerate().for_each(|(place, &origin)| places[origin] = place);
+        faces.reverse();
+        faces.chunk_by_mut(|a, b| a.part == b.part).for_each(|run| random.shuffle(run));
+        faces.iter_mut().flat_map(|face| &mut face.points).for_each(|point| *point = places[*point]);
+        (Self { points: pick(&self.points, &origins), faces }, origins)
+    }
+
     /// The points of a part, in order.
     pub fn part(&self, name: &str) -> Vec<usize> {
         let faces = self.faces.iter().filter(|face| face.part == name);

@@ -20,6 +20,7 @@ mod mistakes;
 mod partial;
 mod presets;
 mod profiles;
+mod properties;
 mod proportions;
 mod real_donors;
 mod real_head;
@@ -27,6 +28,7 @@ mod sculpts;
 mod shapes;
 mod speech;
 mod steps;
+mod untidy;
 
 use std::collections::HashMap;
 use std::fs;

@@ -6,24 +6,24 @@ use super::*;
 
 const POSE: [(&str, f32); 4] = [("jawOpen", 0.7), ("smileLeft", 1.0), ("blink", 0.6), ("gaze.x", 0.5)];
 /// Far from the origin, and in text, a file has fewer digits for the head.
-const SAME_RIG: f32 = 0.05 * MM;
+pub const SAME_RIG: f32 = 0.05 * MM;
 
 static REFERENCE: LazyLock<Vec<Vec3>> = LazyLock::new(|| moves(&build(&format!("{SMILE}{BLINK}")), &POSE));
 
 /// Writes `obj` moved by `to_file`, and gives a rig for it.
-fn rig_text(desk: &Desk, obj: &Obj, to_file: Affine3A, more: &str) -> String {
+pub fn rig_text(desk: &Desk, obj: &Obj, to_file: Affine3A, more: &str) -> String {
     let points = obj.points.iter().map(|&at| to_file.transform_point3(at)).collect();
     desk.write("moved.obj", &Obj { points, faces: obj.faces.clone() }.to_string());
     let line = |(name, at)| format!("landmarks.{name} = {:?}\n", to_file.transform_point3(vector(at)).to_array());
     let landmarks: String = HEAD["landmarks"].as_table().unwrap().iter().map(line).collect();
-    format!("mesh.file = 'moved.obj'\n{more}\n{landmarks}{SMILE}{BLINK}")
+    format!("mesh.file = 'moved.obj'\n{more}\n{landmarks}")
 }
 
 /// `origins` has the sample's vertex for each point of `obj`.
 #[track_caller]
 fn assert_same_rig(obj: &Obj, origins: &[usize], to_file: Affine3A, more: &str) {
     let desk = Desk::new();
-    let text = rig_text(&desk, obj, to_file, more);
+    let text = rig_text(&desk, obj, to_file, more) + SMILE + BLINK;
     let found = minus(&desk.posed(&text, &POSE).points, &desk.posed(&text, &[]).points);
     assert_within(&found, &pick(&REFERENCE, origins), SAME_RIG);
     // The copies of a vertex at a seam stay together.
@@ -66,13 +66,7 @@ fn a_head_may_be_anywhere() {
 
 #[test]
 fn the_order_of_the_vertices_does_not_matter() {
-    let count = ADA.points.len();
-    let mut origins = Vec::from_iter(0..count);
-    origins.sort_by_key(|&point| (point as u32).wrapping_mul(2_654_435_761));
-    let mut places = vec![0; count];
-    origins.iter().enumerate().for_each(|(place, &origin)| places[origin] = place);
-    let mut obj = Obj { points: pick(&ADA.points, &origins), faces: ADA.faces.iter().rev().cloned().collect() };
-    obj.faces.iter_mut().flat_map(|face| &mut face.points).for_each(|point| *point = places[*point]);
+    let (obj, origins) = ADA.shuffled(&mut fastrand::Rng::with_seed(0));
     assert_same_rig(&obj, &origins, Affine3A::IDENTITY, "");
 }
 

@@ -10,11 +10,17 @@ mod clips;
 mod data;
 mod decomposed;
 mod foreign;
+#[path = "../common/pages.rs"]
+mod pages;
 mod repeatable;
 mod runtimes;
+mod schema;
+#[path = "../common/shell.rs"]
+mod shell;
 mod sizes;
 mod support;
 mod takes;
 mod three;
+mod tutorial;
 mod validator;
 mod vrm;

@@ -21,7 +21,7 @@ pub(crate) struct Scene<'a> {
     pub(super) points: Vec<Vec3>,
     /// Each point's share of the area.
     pub(super) areas: Vec<f32>,
-    /// Largest first.
+    /// Largest first. A stray point is in none.
     pub(super) islands: Vec<Island>,
 }
 
@@ -66,7 +66,8 @@ impl<'a> Scene<'a> {
             let stated = members.iter().map(|&point| stated[point as usize]).find(|&kind| kind != Stated::Nothing);
             Island { stated: stated.unwrap_or(Stated::Nothing), points: members, triangles, area, centre, reach }
         };
-        let mut islands: Vec<Island> = members.into_iter().zip(triangles).map(island).collect();
+        let pieces = members.into_iter().zip(triangles).filter(|(members, _)| !weld.is_stray(members[0] as usize));
+        let mut islands: Vec<Island> = pieces.map(island).collect();
         islands.sort_by(|a, b| b.area.total_cmp(&a.area));
         Self { model, weld, points, areas, islands }
     }

@@ -71,6 +71,10 @@ pub(crate) fn bind_followers(head: &Head) -> Vec<(usize, Root)> {
     let mut bound = stitches::stitches(head);
     let stitched: HashSet<usize> = bound.iter().map(|&(point, _)| point).collect();
     bound.extend(on_skin(head).into_iter().filter(|(point, _)| !stitched.contains(point)));
+    bound.extend(head.weld.strays.iter().filter_map(|stray| {
+        let place = Anchor::on_chain(&stray.along?, head.points(), head.points()[stray.point as usize]).0;
+        Some((stray.point as usize, Root::at(place)))
+    }));
     bound
 }
 
@@ -120,7 +124,7 @@ fn pieces(head: &Head) -> Vec<(Vec<usize>, Vec<[u32; 3]>)> {
     let whole = Surface::new(head.points().to_vec(), triangles.copied().collect());
     let mut place = vec![None; head.roles.len()];
     let mut pieces: Vec<(Vec<usize>, Vec<[u32; 3]>)> = Vec::new();
-    for seed in (0..place.len()).filter(|&point| head.roles[point] == Role::Follower) {
+    for seed in (0..place.len()).filter(|&point| head.roles[point] == Role::Follower && !head.weld.is_stray(point)) {
         let (mut points, mut waiting) = (Vec::new(), vec![seed]);
         while let Some(point) = waiting.pop() {
             if place[point].is_none() {

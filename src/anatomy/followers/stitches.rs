@@ -9,7 +9,8 @@ use crate::rig::Role;
 
 /// Each point that shares its place with one of a firmer part, rooted on that one.
 pub(super) fn stitches(head: &Head) -> Vec<(usize, Root)> {
-    let points = || (0..head.roles.len()).filter_map(|point| Some((point, firmness(head.roles[point])?)));
+    let used = || (0..head.roles.len()).filter(|&point| !head.weld.is_stray(point));
+    let points = || used().filter_map(|point| Some((point, firmness(head.roles[point])?)));
     let mut firmest = HashMap::new();
     for (point, own) in points() {
         let known = firmest.entry(place_key(head.points()[point])).or_insert((point, own));

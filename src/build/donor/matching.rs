@@ -20,7 +20,8 @@ pub(super) struct Match<'a> {
 /// The matches, and the shapes that are left. A shape that the rig names itself is in neither.
 pub(super) fn matches<'a>(donor: &'a Donor, plan: &Plan<'_>) -> Result<(Vec<Match<'a>>, Vec<&'a DonorShape>)> {
     let named: Vec<_> = plan.spec.donated().flat_map(|donated| &donated.gifts).flat_map(|gift| &gift.shapes).collect();
-    let left = donor.shapes.iter().filter(|shape| named.iter().all(|(name, _)| **name != shape.name));
+    let named: Vec<&DonorShape> = named.into_iter().filter_map(|(name, _)| donor.shape(name)).collect();
+    let left = donor.shapes.iter().filter(|shape| named.iter().all(|named| named.name != shape.name));
     let mut left: Vec<(String, &DonorShape)> = left.map(|shape| (folded(&shape.name), shape)).collect();
     let (mut slots, mut found) = (slots(plan), Vec::new());
     slots.extend(arkit_slots(plan)?);

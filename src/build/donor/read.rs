@@ -10,8 +10,8 @@ use crate::build::head::find_head;
 use crate::build::plan::Plan;
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::{Inputs, Posed, State};
-use crate::rig::folded;
 use crate::rig::{Rig, Role};
+use crate::rig::{find_spelt, folded};
 
 /// In eye spacings: about 0.1 mm. A shape that moves nothing further is a placeholder.
 const LEAST_MOVE: f32 = 0.0015;
@@ -76,7 +76,7 @@ impl Donor {
     }
 
     pub(super) fn shape(&self, name: &str) -> Option<&DonorShape> {
-        self.shapes.iter().find(|shape| shape.name == name)
+        find_spelt(self.shapes.iter().map(|shape| shape.name.as_str()), name).map(|place| &self.shapes[place])
     }
 }
 

@@ -39,6 +39,11 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 impl Rule {
+    /// Whether it measures something that rounding alone takes past a limit of 0.
+    pub fn needs_room(&self) -> bool {
+        self.limit > 0.0 && !self.unit.is_empty()
+    }
+
     pub fn limit_in(&self, logic: &Logic) -> f32 {
         logic.check.rules.get(self.name).and_then(|own| own.limit).unwrap_or(self.limit)
     }

@@ -138,6 +138,10 @@ class Model:
                 numbers[used] = first + np.arange(len(used))
                 first += len(used)
                 triangles.append(numbers[corners[: len(corners) // 3 * 3]].reshape(-1, 3))
+                # Blender 4.5 holds a mesh's custom attributes in a set, and mixes them up if there are two.
+                for name in [own for own in primitive["attributes"] if own.startswith("_") and own != VERTEX_MARK]:
+                    print(f"rigsmith: the attribute {name!r} is left out of the scene")
+                    del primitive["attributes"][name]
                 primitive["attributes"].setdefault(VERTEX_MARK, self.add_accessor(numbers.astype("<f4")))
         self.triangles = np.concatenate(triangles)
 

@@ -1,7 +1,6 @@
 //! FBX materials as glTF ones, with the textures that the file embeds or that lie near it.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
 use glam::{Vec3, Vec4};
 use image::{DynamicImage, Rgba, RgbaImage, imageops};
@@ -9,8 +8,10 @@ use serde_json::{Value, json};
 use ufbx::{Material, MaterialMap, Mesh, Texture, WrapMode};
 
 use super::Converter;
+use crate::files;
 use crate::import::Cause;
-use crate::import::files::{self, Reader};
+use crate::import::images;
+use crate::import::reader::Reader;
 
 /// The colour of a material that states none, or whose texture is missing.
 const GREY: f32 = 0.8;
@@ -167,26 +168,26 @@ fn file_name(texture: &Texture) -> &str {
 /// A texture's image: embedded, where the file says, or by its name in the folders that exporters use.
 fn fetch(texture: &Texture, reader: &mut Reader) -> Result<(&'static str, Vec<u8>), Cause> {
     if !texture.content.is_empty() {
-        return files::core_image(texture.content.to_vec());
+        return images::core(texture.content.to_vec());
     }
     let (folder, name) = (reader.folder().to_owned(), file_name(texture));
     let unpacked = reader.files[0].with_extension("fbm");
-    let beside = ["textures", "Textures", "../textures", "../Textures"].map(|other| folder.join(other));
-    let near = || [unpacked].into_iter().chain(beside).find_map(|folder: PathBuf| files::locate(&folder, name).ok());
-    let stated = files::locate(&folder, &texture.relative_filename).or_else(|_| files::locate(&folder, name));
-    files::core_image(reader.read(&stated.or_else(|cause| near().ok_or(cause))?)?)
+    let beside = ["textures", "../textures"].map(|other| files::resolve(&folder, other));
+    let near = [unpacked].into_iter().chain(beside).map(|near| files::resolve(&near, name)).find(|path| path.is_file());
+    let stated =
+        reader.locate(&folder, &texture.relative_filename).or_else(|cause| reader.locate(&folder, name).or(Err(cause)));
+    images::core(reader.read(&stated.or_else(|cause| near.ok_or(cause))?)?)
 }
 
 /// A PNG of `color`, or of white, whose alpha is that of `opacity`, or its brightness if it has none.
 fn merge(color: Option<&[u8]>, opacity: &[u8]) -> Result<Vec<u8>, Cause> {
-    let decode = |bytes| image::load_from_memory(bytes).map_err(|error| error.to_string());
-    let mask = decode(opacity)?.into_luma_alpha8();
+    let mask = images::decode(opacity)?.into_luma_alpha8();
     let channel = usize::from(mask.pixels().any(|pixel| pixel[1] < u8::MAX));
     let mut merged = match color {
-        Some(color) => decode(color)?.into_rgba8(),
+        Some(color) => images::decode(color)?.into_rgba8(),
         None => RgbaImage::from_pixel(mask.width(), mask.height(), Rgba([u8::MAX; 4])),
     };
     let mask = imageops::resize(&mask, merged.width(), merged.height(), imageops::Triangle);
     merged.pixels_mut().zip(mask.pixels()).for_each(|(pixel, mask)| pixel[3] = mask[channel]);
-    files::png(&DynamicImage::from(merged))
+    images::png(&DynamicImage::from(merged))
 }

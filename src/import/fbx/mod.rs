@@ -12,8 +12,8 @@ use std::collections::HashMap;
 use serde_json::json;
 use ufbx::{ErrorType, LoadOpts, Node, Scene};
 
-use super::files::Reader;
 use super::gltf::{self, Unpacked};
+use super::reader::Reader;
 use super::{Cause, MOST_VERTICES, guarded};
 use crate::mesh::Flaw;
 use crate::rig::Rig;

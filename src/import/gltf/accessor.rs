@@ -6,9 +6,8 @@ use std::ops::RangeInclusive;
 use super::schema::{Accessor, Document, Sparse, item};
 use crate::import::{Cause, MOST_TRIANGLES};
 
-/// An accessor needs no bytes behind it, and many primitives may share one, so a small file can ask for endless
-/// work. This is enough for 1,000 targets with normals on 170,000 vertices.
-const MOST_DECODED_NUMBERS: usize = 1 << 30;
+/// Enough for 1,000 targets with normals on 170,000 vertices.
+pub(super) const MOST_DECODED_NUMBERS: usize = 1 << 30;
 /// The indices of the largest mesh.
 const MOST_ACCESSOR_NUMBERS: usize = 3 * MOST_TRIANGLES;
 
@@ -97,6 +96,20 @@ impl<'a> Decoder<'a> {
     /// How many elements an accessor claims to have.
     pub fn count(&self, index: usize) -> Result<usize, Cause> {
         Ok(item(&self.document.accessors, index, "accessor")?.count)
+    }
+
+    pub fn stored_bytes(&self) -> usize {
+        self.buffers.iter().map(Vec::len).sum()
+    }
+
+    /// Refuses an accessor that is mostly zeros for want of data, as no positions, indices or times are.
+    pub fn need_data(&self, index: usize) -> Result<(), Cause> {
+        match item(&self.document.accessors, index, "accessor")? {
+            own if own.stored() < own.count / 2 => {
+                Err(format!("accessor {index} has no data for its {} elements", own.count))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Finite numbers, and how many of them make an element, which is one of `widths`.

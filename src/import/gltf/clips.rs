@@ -183,6 +183,9 @@ impl Track {
         let sampler = &clip["samplers"][index_in(&channel["sampler"]).ok_or("a channel has no sampler")?];
         let floats = |key: &str, width: usize| -> Result<Vec<f32>, Cause> {
             let accessor = index_in(&sampler[key]).ok_or_else(|| format!("a sampler has no {key}"))?;
+            if key == "input" {
+                decoder.need_data(accessor)?;
+            }
             Ok(decoder.floats(accessor, width..=width)?.0)
         };
         Ok((floats("input", 1)?, floats("output", width)?, sampler))

@@ -5,8 +5,9 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
 use super::schema::Buffer;
+use crate::files;
 use crate::import::Cause;
-use crate::import::files::{self, Reader};
+use crate::import::reader::{Reader, check_length, is_relative};
 
 const HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
@@ -14,7 +15,7 @@ const CHUNK_HEADER_BYTES: usize = 8;
 /// The JSON of a GLB or a glTF file, and the binary chunk if there is one.
 pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Cause> {
     if !bytes.starts_with(b"glTF") {
-        return Ok((bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes), None));
+        return Ok((bytes, None));
     }
     let (Some(version), Some(length)) = (word(bytes, 4), word(bytes, 8)) else {
         return Err("the file is cut short within its header".into());
@@ -75,7 +76,10 @@ pub(super) fn fetch(uri: &str, reader: &mut Reader) -> Result<Vec<u8>, Cause> {
         let decoded = STANDARD_NO_PAD.decode(body.trim_end_matches('='));
         return decoded.map_err(|error| format!("its data URI is not base64: {error}"));
     }
-    let path = files::relative(&percent_decode_str(uri).decode_utf8_lossy())
-        .ok_or_else(|| format!("`{uri}` is not a relative path, and nothing else is fetched"))?;
-    reader.read(&reader.folder().join(path))
+    check_length(uri)?;
+    let name = percent_decode_str(uri).decode_utf8_lossy();
+    if !is_relative(&name) {
+        return Err(format!("`{uri}` is not a relative path, and nothing else is fetched"));
+    }
+    reader.read(&files::resolve(reader.folder(), &name))
 }

@@ -11,7 +11,7 @@ use super::schema::Document;
 use super::skeleton::Skeleton;
 use super::{Assembled, assemble, unpacked};
 use crate::import::Cause;
-use crate::import::files::Reader;
+use crate::import::reader::Reader;
 use crate::mesh::Kept;
 use crate::rig::{Binding, Rig};
 

@@ -8,20 +8,24 @@ use super::accessor::Decoder;
 use super::container::fetch;
 use super::schema::{self, Document, item};
 use crate::import::Cause;
-use crate::import::files::{self, Reader};
+use crate::import::images;
+use crate::import::reader::Reader;
 use crate::mesh::{Alpha, Image, Material, Model, color_terms};
 
 /// Fills in `model`'s images, textures, samplers and materials, each at the index that it has in the file.
 pub(super) fn read(decoder: &Decoder, reader: &mut Reader, model: &mut Model) -> Result<(), Cause> {
     let document = decoder.document;
     let mut missing = vec![false; document.images.len()];
+    let views = document.images.iter().filter_map(|image| decoder.view(image.buffer_view?).ok());
+    reader.repeat(views.map(<[u8]>::len).sum::<usize>().saturating_sub(decoder.stored_bytes()))?;
+    let blank = blank_image()?;
     for (index, image) in document.images.iter().enumerate() {
         model.images.push(match read_image(image, decoder, reader) {
             Ok(image) => image,
             Err(cause) => {
                 reader.warn(format!("image {index} is left out: {cause}"));
                 missing[index] = true;
-                blank_image()?
+                blank.clone()
             }
         });
     }
@@ -54,14 +58,14 @@ fn read_image(image: &schema::Image, decoder: &Decoder, reader: &mut Reader) -> 
     };
     // An extension may add a kind of image that we cannot recognise, and then the file's word is taken.
     let stated = image.mime_type.as_deref().filter(|stated| !matches!(*stated, "image/png" | "image/jpeg"));
-    let mime_type = files::image_type(&bytes).or(stated).ok_or("it is not a PNG, JPEG, WebP or KTX2 image")?;
+    let mime_type = images::media_type(&bytes).or(stated).ok_or("it is not a PNG, JPEG, WebP or KTX2 image")?;
     Ok(Image { mime_type: mime_type.into(), bytes: bytes.into() })
 }
 
 /// Holds the place of an image that cannot be read, so that the later ones keep their indices.
 fn blank_image() -> Result<Image, Cause> {
     let white = DynamicImage::from(RgbImage::from_pixel(1, 1, Rgb([255; 3])));
-    Ok(Image { mime_type: "image/png".into(), bytes: files::png(&white)?.into() })
+    Ok(Image { mime_type: "image/png".into(), bytes: images::png(&white)?.into() })
 }
 
 fn index_at(object: &Value, key: &str) -> Result<Option<usize>, Cause> {

@@ -11,9 +11,9 @@ use super::scene::Tree;
 use super::schema::{Mesh, Primitive, item};
 use super::skeleton::Skeleton;
 use super::targets::Targets;
-use crate::import::files::Reader;
-use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES};
-use crate::mesh::{self, Model, Piece, Placement, Weld, smooth_normals};
+use crate::import::reader::Reader;
+use crate::import::{Cause, MOST_VERTICES};
+use crate::mesh::{self, Model, Piece, Placement, Weld, facing, smooth_normals};
 use crate::rig::Influences;
 
 #[derive(Default)]
@@ -35,6 +35,8 @@ struct Instance<'a> {
     slots: Vec<usize>,
     /// For each accessor of positions that was met, the source number of its first vertex.
     source_starts: HashMap<usize, usize>,
+    /// For each accessor of positions, how many primitives have it.
+    sharers: HashMap<usize, usize>,
 }
 
 pub(super) fn gather(
@@ -52,8 +54,11 @@ pub(super) fn gather(
         let weights = document.nodes[node].weights.as_ref().unwrap_or(&mesh.weights);
         let slots = gathered.targets.slots(document, mesh, weights)?;
         let targets = slots.iter().copied().zip(weights.iter().copied().chain(std::iter::repeat(0.0))).collect();
-        let mut primitives = Vec::new();
-        let mut instance = Instance { decoder, tree, skeleton, node, mesh, slots, source_starts: HashMap::new() };
+        let (mut primitives, mut sharers, source_starts) = (Vec::new(), HashMap::new(), HashMap::new());
+        for &positions in mesh.primitives.iter().filter_map(|primitive| primitive.attributes.get("POSITION")) {
+            *sharers.entry(positions).or_default() += 1;
+        }
+        let mut instance = Instance { decoder, tree, skeleton, node, mesh, slots, source_starts, sharers };
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             let added = instance.add(number, primitive, &mut gathered, reader);
             primitives.extend(added.map_err(|cause| format!("mesh {index}, primitive {number}: {cause}"))?);
@@ -85,6 +90,7 @@ impl Instance<'_> {
             reader.warn("a primitive with no positions is left out");
             return Ok(None);
         };
+        decoder.need_data(positions)?;
         let count = decoder.count(positions)?;
         if count.saturating_add(model.positions.len().max(model.source_count)) > MOST_VERTICES {
             return Err(format!("its {count} vertices take the model past the limit of {MOST_VERTICES}"));
@@ -94,16 +100,12 @@ impl Instance<'_> {
             reader.warn("points, lines and empty primitives are left out");
             return Ok(None);
         }
-        if model.triangles.len() + triangles.len() > MOST_TRIANGLES {
-            return Err(format!("the model has more than {MOST_TRIANGLES} triangles"));
-        }
         if let Some(material) = primitive.material {
             item(&decoder.document.materials, material, "material")?;
         }
 
         // Some exporters give all of a mesh's primitives one vertex list. Each then takes only what it uses.
-        let sharers = mesh.primitives.iter().filter(|other| other.attributes.get("POSITION") == Some(&positions));
-        let kept = if sharers.take(2).count() > 1 { compact(&mut triangles) } else { (0..count as u32).collect() };
+        let kept = if self.sharers[&positions] > 1 { compact(&mut triangles) } else { (0..count as u32).collect() };
         let source_start = *self.source_starts.entry(positions).or_insert_with(|| {
             model.source_count += count;
             model.source_count - count
@@ -160,7 +162,9 @@ fn fill_in_normals(model: &mut Model) {
     }
     let weld = Weld::new(model);
     let smooth = smooth_normals(&weld.gather(&model.positions), &weld.triangles);
-    for (normal, &point) in model.normals.iter_mut().zip(&weld.point_of).filter(|(n, _)| **n == Vec3::ZERO) {
-        *normal = smooth[point as usize].normalize_or(Vec3::Z);
+    let own = smooth_normals(&model.positions, &model.triangles);
+    for (vertex, normal) in model.normals.iter_mut().enumerate().filter(|(_, normal)| **normal == Vec3::ZERO) {
+        let smooth = smooth[weld.point_of[vertex] as usize].normalize_or(Vec3::Z);
+        *normal = smooth * facing(own[vertex], smooth);
     }
 }

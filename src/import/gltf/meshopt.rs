@@ -33,12 +33,17 @@ pub(super) fn forget_fallbacks(json: &mut Value) {
 
 /// Points each compressed view at a new buffer with its decoded bytes.
 pub(super) fn decode(unpacked: &mut Unpacked, allowance: &mut Allowance) -> Result<(), Cause> {
+    let views = unpacked.list("bufferViews").iter();
+    let streams = views.filter_map(|view| EXTENSIONS.iter().rev().find_map(|&name| view["extensions"].get(name)));
+    for stream in streams.filter_map(|stream| typed::<Stream>(stream).ok()) {
+        let bytes = stream.count.saturating_mul(stream.byte_stride);
+        allowance.take(bytes).map_err(|cause| format!("its meshopt data: {cause}"))?;
+    }
     for index in 0..unpacked.list("bufferViews").len() {
         let view = &mut unpacked.json["bufferViews"][index];
         let [older, newer] = EXTENSIONS.map(|name| take_extension(view, name));
         let Some(extension) = newer.or(older) else { continue };
         let decoded = typed::<Stream>(&extension).and_then(|stream| {
-            allowance.take(stream.count.saturating_mul(stream.byte_stride))?;
             let source = unpacked.bytes(&extension)?;
             guarded(|| stream.decode(source))
         });

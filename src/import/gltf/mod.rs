@@ -1,6 +1,7 @@
 //! glTF 2.0 and GLB.
 
 mod accessor;
+mod census;
 mod clips;
 mod container;
 mod draco;
@@ -18,12 +19,11 @@ mod targets;
 mod tests;
 mod unpacked;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::files::Reader;
+use super::reader::Reader;
 use super::{Cause, plain};
 use crate::mesh::{Added, Instance, Kept};
 use crate::rig::{Binding, Rig, Stored};
@@ -51,6 +51,7 @@ pub(super) fn read_unpacked(unpacked: Unpacked, reader: &mut Reader) -> Result<(
     let stored = Stored::find(&document.extras)?;
     let decoder = Decoder::new(&document, &unpacked.buffers);
     let tree = Tree::new(&document)?;
+    census::check(&decoder, &tree)?;
 
     if let Some(stored) = stored {
         let mut mesh_nodes = tree.shown.iter().map(|&node| &document.nodes[node]).filter(|node| node.mesh.is_some());
@@ -97,7 +98,7 @@ pub(super) fn read_unpacked(unpacked: Unpacked, reader: &mut Reader) -> Result<(
 /// the head, it is read as the body that a face is to go on.
 pub(crate) fn reread(unpacked: Unpacked, body: Option<(&Binding, Affine3A)>, like: &Rig) -> Result<Rig, Cause> {
     // All that there is to warn of was told when the source was read.
-    let reader = &mut Reader::new(Path::new(""));
+    let reader = &mut Reader::in_memory();
     let rig = match body {
         None => read_unpacked(unpacked, reader)?.0,
         Some((binding, space)) => {
@@ -114,7 +115,7 @@ pub(crate) fn reread(unpacked: Unpacked, body: Option<(&Binding, Affine3A)>, lik
 
 /// The rig in a GLB that we have just written, with its document kept.
 pub(crate) fn reopen(glb: &[u8]) -> Result<Rig, Cause> {
-    let mut reader = Reader::new(Path::new(""));
+    let mut reader = Reader::in_memory();
     reader.keeps_all = true;
     Ok(read(glb, &mut reader)?.0)
 }
@@ -123,7 +124,7 @@ pub(crate) fn reopen(glb: &[u8]) -> Result<Rig, Cause> {
 pub(crate) fn reread_whole(unpacked: Unpacked, like: &Rig) -> Result<Rig, Cause> {
     let document: Document = unpacked::typed(&unpacked.json)?;
     let (decoder, tree) = (Decoder::new(&document, &unpacked.buffers), Tree::new(&document)?);
-    let mut read = assemble(&decoder, &tree, Skeleton::new(&decoder, &tree)?, &mut Reader::new(Path::new("")))?;
+    let mut read = assemble(&decoder, &tree, Skeleton::new(&decoder, &tree)?, &mut Reader::in_memory())?;
     read.rig.logic = plain::target_logic(&read.rig.targets, &read.rest_weights);
     numbered_like(read.keeping(unpacked, tree, None), like)
 }

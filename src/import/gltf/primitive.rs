@@ -7,19 +7,19 @@ use super::scene::UNIT_TOLERANCE;
 use super::schema::Primitive;
 use super::skeleton::heaviest;
 use crate::import::Cause;
-use crate::import::files::Reader;
 use crate::import::polygon::strip_triangles;
+use crate::import::reader::Reader;
 use crate::mesh::{Attribute, Flaw, Model, Piece};
 use crate::rig::{Influences, Target};
 
-const TRIANGLES: u32 = 4;
+pub(super) const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
 const TRIANGLE_FAN: u32 = 6;
 
 /// The triangles of a primitive with `count` vertices. Points and lines have none.
 pub(super) fn triangles(decoder: &Decoder, primitive: &Primitive, count: usize) -> Result<Vec<[u32; 3]>, Cause> {
     let indices = match primitive.indices {
-        Some(accessor) => decoder.integers(accessor, 1)?,
+        Some(accessor) => decoder.need_data(accessor).and_then(|()| decoder.integers(accessor, 1))?,
         None => (0..count as u32).collect(),
     };
     if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {

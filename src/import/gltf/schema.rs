@@ -103,6 +103,13 @@ pub(super) struct Accessor {
     pub sparse: Option<Sparse>,
 }
 
+impl Accessor {
+    /// How many of its elements the file has data for.
+    pub fn stored(&self) -> usize {
+        if self.buffer_view.is_some() { self.count } else { self.sparse.as_ref().map_or(0, |sparse| sparse.count) }
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct Sparse {
     pub count: usize,

@@ -1,14 +1,14 @@
 //! A document's skins as one skeleton, and its vertex weights as influences.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, DAffine3, Vec3};
 
 use super::accessor::Decoder;
 use super::scene::{Tree, affine};
 use super::schema::item;
-use crate::import::plain::root_bone;
-use crate::import::{Cause, unique_name};
+use crate::import::Cause;
+use crate::import::plain::{Names, root_bone};
 use crate::rig::{Binding, Bone, Influences, Transform};
 
 /// Engines skin with 256 joints, or a few thousand at most.
@@ -45,10 +45,9 @@ impl Skeleton {
     pub fn bound(decoder: &Decoder, tree: &Tree, binding: &Binding, space: Option<Affine3A>) -> Result<Self, Cause> {
         let document = decoder.document;
         let mesh_nodes = || tree.shown.iter().copied().filter(|&node| document.nodes[node].mesh.is_some());
-        let mut skins = BTreeMap::new();
-        for skin in mesh_nodes().filter_map(|node| document.nodes[node].skin) {
-            skins.insert(skin, joints_of(decoder, skin)?);
-        }
+        let used: BTreeSet<usize> = mesh_nodes().filter_map(|node| document.nodes[node].skin).collect();
+        let skins = used.into_iter().map(|skin| Ok((skin, joints_of(decoder, skin)?)));
+        let skins = skins.collect::<Result<BTreeMap<_, _>, Cause>>()?;
         let mut is_bone = vec![false; document.nodes.len()];
         for joint in skins.values().flatten().map(|&(joint, _)| joint).chain(binding.bones.iter().copied()) {
             let mut next = Some(joint);
@@ -61,7 +60,7 @@ impl Skeleton {
         let carriers = vec![None; document.nodes.len()];
         let mut skeleton = Self { carriers, ..Self::default() };
         let from_space = |matrix: Affine3A| space.map_or(matrix, |space| matrix * space.inverse());
-        let mut names = HashSet::new();
+        let mut names = Names::default();
         let mut worlds = Vec::new();
         for &node in &tree.order {
             let parent = tree.parents[node].and_then(|parent| skeleton.carriers[parent]);
@@ -138,12 +137,11 @@ impl Skeleton {
         Ok(Self { bones, joints, nodes, to_bind: BTreeMap::new(), carriers, rest_matrices })
     }
 
-    fn add(&mut self, mut bone: Bone, node: Option<usize>, names: &mut HashSet<String>) -> Result<usize, Cause> {
+    fn add(&mut self, mut bone: Bone, node: Option<usize>, names: &mut Names) -> Result<usize, Cause> {
         if self.bones.len() == MOST_BONES {
             return Err(format!("it has more than {MOST_BONES} bones"));
         }
-        bone.name = unique_name(&bone.name, |name| names.contains(name));
-        names.insert(bone.name.clone());
+        bone.name = names.unique(&bone.name);
         self.bones.push(bone);
         self.nodes.push(node);
         Ok(self.bones.len() - 1)
@@ -177,6 +175,9 @@ fn joints_of(decoder: &Decoder, index: usize) -> Result<Vec<(usize, Affine3A)>, 
     }
     skin.joints.iter().try_for_each(|&joint| item(&decoder.document.nodes, joint, "node").map(drop))?;
     let matrices = match skin.inverse_bind_matrices {
+        Some(accessor) if decoder.count(accessor)? > MOST_BONES => {
+            return Err(format!("skin {index} has more than {MOST_BONES} inverse bind matrices"));
+        }
         Some(accessor) => decoder.vectors::<16, [f32; 16]>(accessor)?.into_iter().map(affine).collect(),
         None => vec![Affine3A::IDENTITY; count],
     };

@@ -1,10 +1,11 @@
 //! Names for morph targets, which glTF has no field for, and their merging by name across meshes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
 use super::schema::{Document, Mesh};
+use crate::import::plain::Names;
 use crate::import::{Cause, unique_name};
 use crate::rig::Target;
 
@@ -28,12 +29,12 @@ impl Targets {
             return Err(too_many());
         }
         let names = stated_names(document, mesh, count);
-        let mut used = HashSet::new();
+        let mut used = Names::default();
         let mut slots = Vec::new();
         for index in 0..count {
             let name = match names.get(index).filter(|name| !name.is_empty()) {
-                Some(name) => unique_name(name, |name| used.contains(name)),
-                None => unique_name(&format!("morph_{index}"), |name| self.by_name.contains_key(name)),
+                Some(name) => used.unique(name),
+                None => used.unique(&unique_name(&format!("morph_{index}"), |name| self.by_name.contains_key(name))),
             };
             let slot = *self.by_name.entry(name.clone()).or_insert(self.targets.len());
             if slot == MOST_TARGETS {
@@ -43,7 +44,6 @@ impl Targets {
                 self.targets.push(Target { name: name.clone(), ..Target::default() });
                 self.rest_weights.push(weights.get(index).copied().unwrap_or(0.0));
             }
-            used.insert(name);
             slots.push(slot);
         }
         Ok(slots)

@@ -1,16 +1,20 @@
 //! A document with its buffers fetched and its compression undone, so that nothing later knows of either.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::accessor::Decoder;
 use super::schema::{Buffer, Document, View, item};
 use super::{container, draco, meshopt};
+use crate::files;
 use crate::import::Cause;
-use crate::import::files::Reader;
+use crate::import::reader::Reader;
 
 /// A few compressed bytes can claim any size. A GLB holds 4 GB, and the rig needs room beside the model.
 const MOST_DECODED_BYTES: usize = 1 << 31;
+/// Each takes some hundred bytes once it is parsed. A character with 300 clips of 200 joints has four million.
+const MOST_JSON_VALUES: usize = 1 << 25;
 /// The component type.
 pub(super) const FLOAT: u32 = 5126;
 
@@ -37,9 +41,15 @@ impl Unpacked {
     /// Reads a glTF or GLB file.
     pub(super) fn open(bytes: &[u8], reader: &mut Reader) -> Result<Self, Cause> {
         let (json, binary) = container::split(bytes)?;
+        let json = &*files::decode(json);
+        if json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count() > MOST_JSON_VALUES {
+            return Err(format!("its JSON has more than {MOST_JSON_VALUES} values"));
+        }
+        // This reading allocates nothing, so a large file that is cut short is refused at little cost.
+        serde_json::from_str::<IgnoredAny>(json).map_err(|error| not_gltf(&error))?;
         // Only a reading of the text itself can give the line and column of a value that is of the wrong type.
-        let document: Document = serde_json::from_slice(json).map_err(|error| not_gltf(&error))?;
-        let mut json: Value = serde_json::from_slice(json).map_err(|error| not_gltf(&error))?;
+        let document: Document = serde_json::from_str(json).map_err(|error| not_gltf(&error))?;
+        let mut json: Value = serde_json::from_str(json).map_err(|error| not_gltf(&error))?;
         match document.asset.version.as_str() {
             _ if !json.is_object() => return Err("its JSON is not an object, so it is not glTF".into()),
             "" => return Err("it has no `asset.version`, so it is not glTF".into()),

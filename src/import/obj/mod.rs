@@ -4,19 +4,21 @@ mod mtl;
 mod parse;
 #[cfg(test)]
 mod tests;
-pub(super) mod text;
+mod text;
 
 use glam::{Vec2, Vec3, Vec4};
+use indexmap::IndexSet;
 
-use super::files::Reader;
+use super::reader::Reader;
 use super::{Cause, MOST_VERTICES};
+use crate::files;
 use crate::mesh::{Model, Piece, smooth_normals};
 pub(super) use parse::{Corner, Heading, Obj};
 
 pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<Model, Cause> {
-    let obj = Obj::parse(&text::decode(bytes))?;
+    let obj = Obj::parse(&files::decode(bytes))?;
     if obj.triangles.is_empty() {
-        return Err("it has no faces".into());
+        return Err(if bytes.contains(&0) { "it has no faces, or is not UTF-8 text" } else { "it has no faces" }.into());
     }
     if obj.has_lines {
         reader.warn("points, lines and curves are left out");
@@ -70,19 +72,14 @@ pub(super) fn assemble(obj: &Obj, mut model: Model) -> Result<Model, Cause> {
 /// The `v` lines, in order. Nothing else in the file is looked at.
 pub(super) fn points(bytes: &[u8]) -> Result<Vec<Vec3>, Cause> {
     let mut obj = Obj::default();
-    text::statements(&text::decode(bytes), |keyword, rest| if keyword == "v" { obj.add_point(rest) } else { Ok(()) })?;
+    text::statements(&files::decode(bytes), |keyword, rest| if keyword == "v" { obj.add_point(rest) } else { Ok(()) })?;
     if obj.points.is_empty() { Err("it has no `v` lines".into()) } else { Ok(obj.points) }
 }
 
 /// A `g` line is one name with spaces in it, or several groups, so it answers to both.
 fn names_of(Heading { object, group, .. }: &Heading) -> Vec<String> {
-    let mut names: Vec<String> = Vec::new();
-    for name in [object.as_str(), group].into_iter().chain(group.split_whitespace()) {
-        if !name.is_empty() && !names.iter().any(|other| other == name) {
-            names.push(name.into());
-        }
-    }
-    names
+    let names: IndexSet<&str> = [object.as_str(), group].into_iter().chain(group.split_whitespace()).collect();
+    names.into_iter().filter(|name| !name.is_empty()).map(String::from).collect()
 }
 
 /// Vertex colours in OBJ and PLY are sRGB, from 0 to 1 or from 0 to 255.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
-use super::text::{decode, numbers, statements};
-use crate::import::Cause;
-use crate::import::files::{self, Reader, locate};
+use super::text::{numbers, statements};
+use crate::files::decode;
+use crate::import::reader::Reader;
+use crate::import::{Cause, images};
 use crate::mesh::{Alpha, Image, Material, Model};
 
 /// What MTL means when it states no `Kd`.
@@ -37,24 +38,25 @@ pub(super) fn read(libraries: &[String], names: &[String], reader: &mut Reader, 
     let mut entries = HashMap::new();
     let mut all_read = true;
     let folder = reader.folder().to_owned();
+    let is_library = |name: &str| name.to_lowercase().ends_with(".mtl");
     for line in libraries {
         // The line is one name with spaces in it, or several names.
-        let several = locate(&folder, line).is_err() && line.split_whitespace().all(|name| name.ends_with(".mtl"));
+        let several = reader.locate(&folder, line).is_err() && line.split_whitespace().all(is_library);
         for name in if several { line.split_whitespace().collect() } else { vec![line.as_str()] } {
-            if let Err(cause) = locate(&folder, name).and_then(|path| parse(&path, reader, &mut entries)) {
+            if let Err(cause) = reader.locate(&folder, name).and_then(|path| parse(&path, reader, &mut entries)) {
                 reader.warn(format!("the materials in `{name}` are left plain: {cause}"));
                 all_read = false;
             }
         }
     }
-    let mut images = HashMap::new();
+    let mut known = HashMap::new();
     for name in names {
         if all_read && !libraries.is_empty() && !entries.contains_key(name) {
             reader.warn(format!("no library has the material `{name}`, so it is left plain"));
         }
         let entry = entries.remove(name).unwrap_or_default();
         let color_image = entry.diffuse_map.as_ref().and_then(|map| {
-            let image = locate(&entry.folder, map).and_then(|path| add_image(path, &mut images, reader, model));
+            let image = reader.locate(&entry.folder, map).and_then(|path| add_image(path, &mut known, reader, model));
             image.map_err(|cause| reader.warn(format!("the texture `{map}` is left out: {cause}"))).ok()
         });
         let lost = entry.alpha_map.iter().filter(|&map| Some(map) != entry.diffuse_map.as_ref());
@@ -107,6 +109,9 @@ impl Entry {
 }
 
 fn parse(path: &Path, reader: &mut Reader, entries: &mut HashMap<String, Entry>) -> Result<(), Cause> {
+    if reader.has_read(path) {
+        return Ok(());
+    }
     let mut current = String::new();
     statements(&decode(&reader.read(path)?), |keyword, rest| {
         if keyword == "newmtl" {
@@ -114,7 +119,7 @@ fn parse(path: &Path, reader: &mut Reader, entries: &mut HashMap<String, Entry>)
             let folder = path.parent().unwrap_or(Path::new("")).to_owned();
             entries.insert(current.clone(), Entry { folder, ..Entry::default() });
         }
-        entries.get_mut(&current).map_or(Ok(()), |entry| entry.set(&keyword.to_lowercase(), rest))
+        entries.get_mut(&current).map_or(Ok(()), |entry| entry.set(keyword, rest))
     })
 }
 
@@ -140,7 +145,7 @@ fn add_image(
     if let Some(&index) = known.get(&path) {
         return Ok(index);
     }
-    let (mime_type, bytes) = files::core_image(reader.read(&path)?)?;
+    let (mime_type, bytes) = images::core(reader.read(&path)?)?;
     known.insert(path, model.images.len());
     model.images.push(Image { mime_type: mime_type.into(), bytes: bytes.into() });
     Ok(model.images.len() - 1)

@@ -3,9 +3,11 @@
 use glam::{Vec2, Vec3};
 use indexmap::{IndexMap, IndexSet};
 
-use super::text::{excerpt, numbers, statements, words};
+use super::text::{numbers, statements, words};
+use crate::files::excerpt;
 use crate::import::polygon::{MOST_CORNERS, triangulate};
-use crate::import::{Cause, MOST_TRIANGLES, MOST_VERTICES};
+use crate::import::reader::check_length;
+use crate::import::{Cause, MOST_PIECES, MOST_TRIANGLES, MOST_VERTICES};
 
 /// Indices from 0 into the `v`, `vt` and `vn` lines. They sort by the first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +54,6 @@ impl Obj {
         let totals = count_lists(text)?;
         let mut heading = Heading::default();
         let mut polygons: IndexMap<Heading, Polygons> = IndexMap::new();
-        let mut triangle_count = 0;
         statements(text, |keyword, rest| {
             match keyword {
                 "v" => obj.add_point(rest)?,
@@ -60,14 +61,16 @@ impl Obj {
                 "vn" => obj.normals.push(Vec3::from(numbers(rest, 3)?.0).normalize_or_zero()),
                 "f" => {
                     let corners = obj.corners(rest, totals)?;
-                    triangle_count += corners.len() - 2;
-                    if triangle_count > MOST_TRIANGLES {
-                        return Err(format!("the model has more than {MOST_TRIANGLES} triangles"));
-                    }
                     let index = polygons.get_index_of(&heading);
                     let index = index.unwrap_or_else(|| polygons.insert_full(heading.clone(), Polygons::default()).0);
+                    if index == MOST_PIECES {
+                        return Err(format!("the model has more than {MOST_PIECES} objects, groups and materials"));
+                    }
                     polygons[index].sizes.push(corners.len());
                     polygons[index].corners.extend(corners);
+                }
+                "usemtl" | "mtllib" if obj.materials.len() + obj.libraries.len() == MOST_PIECES => {
+                    return Err(format!("the model has more than {MOST_PIECES} materials and libraries"));
                 }
                 "o" => (heading.object, heading.group) = (rest.into(), String::new()),
                 "g" => heading.group = rest.into(),
@@ -106,22 +109,28 @@ impl Obj {
             let uv = optional("UV", self.uvs.len(), uvs)?;
             Ok(Corner { point, uv, normal: optional("normal", self.normals.len(), normals)? })
         };
-        let corners: Vec<Corner> = words(rest).map(corner).collect::<Result<_, Cause>>()?;
+        let corners: Vec<Corner> = words(rest).take(MOST_CORNERS + 1).map(corner).collect::<Result<_, Cause>>()?;
         match corners.len() {
             3..=MOST_CORNERS => Ok(corners),
-            count => Err(format!("a face has {count} corners, where 3 to {MOST_CORNERS} can be read")),
+            _ => Err(format!("a face has {} corners, where 3 to {MOST_CORNERS} can be read", words(rest).count())),
         }
     }
 }
 
-/// How many `v`, `vt` and `vn` lines there are.
+/// How many `v`, `vt` and `vn` lines there are. A model that is past a limit is refused here, with nothing allocated.
 fn count_lists(text: &str) -> Result<[usize; 3], Cause> {
-    let mut totals = [0; 3];
-    statements(text, |keyword, _| {
-        if let Some(list) = ["v", "vt", "vn"].iter().position(|&list| list == keyword) {
-            totals[list] += 1;
-        }
-        Ok(())
+    let (mut totals, mut triangles) = ([0; 3], 0);
+    statements(text, |keyword, rest| {
+        let (count, more, what, most) = match keyword {
+            "v" => (&mut totals[0], 1, "vertices", MOST_VERTICES),
+            "vt" => (&mut totals[1], 1, "UVs", MOST_TRIANGLES),
+            "vn" => (&mut totals[2], 1, "normals", MOST_TRIANGLES),
+            "f" => (&mut triangles, words(rest).count().saturating_sub(2), "triangles", MOST_TRIANGLES),
+            "o" | "g" | "usemtl" | "mtllib" => return check_length(rest),
+            _ => return Ok(()),
+        };
+        *count += more;
+        if *count > most { Err(format!("the model has more than {most} {what}")) } else { Ok(()) }
     })?;
     Ok(totals)
 }

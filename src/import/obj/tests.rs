@@ -5,7 +5,7 @@ use approx::assert_abs_diff_eq;
 use glam::{Vec2, Vec3, Vec4, vec3};
 
 use crate::import::polygon::triangulate;
-use crate::import::{Imported, files, parse, read, read_points};
+use crate::import::{Imported, images, parse, read, read_points};
 use crate::mesh::{Alpha, Model};
 
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
@@ -18,7 +18,7 @@ fn model(text: &str) -> Model {
 fn read_among(files: &[(&str, &[u8])]) -> Imported {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    read(&folder.path().join("tiny.obj")).unwrap()
+    read(&folder.path().join("tiny.obj"), &[]).unwrap()
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn opacity_is_read_in_each_dialect() {
 fn a_texture_is_found_past_options_and_another_machine_s_path() {
     let obj = format!("mtllib a.mtl\n{SQUARE}usemtl a\nf 1 2 3\nusemtl b\nf 1 3 4\n");
     let mtl = b"newmtl a\nKd 0 0 0\nmap_Kd -s 1 1 1 -clamp on C:\\art\\my skin.png\nnewmtl b\nmap_Kd lost.png\n";
-    let png = files::png(&image::DynamicImage::new_rgb8(2, 2)).unwrap();
+    let png = images::png(&image::DynamicImage::new_rgb8(2, 2)).unwrap();
     let imported = read_among(&[("tiny.obj", obj.as_bytes()), ("a.mtl", mtl), ("my skin.png", &png)]);
     let model = &imported.rig.model;
     assert_eq!((model.materials[0].color_image, model.materials[0].color), (Some(0), Vec4::ONE));

@@ -9,9 +9,10 @@ use indexmap::IndexSet;
 use ply_rs_bw::parser::{self, ParseError, Parser};
 use ply_rs_bw::ply::{ElementDef, Header};
 
-use super::files::{self, Reader};
+use super::images;
 use super::obj::{Corner, Heading, Obj, assemble};
 use super::polygon::{MOST_CORNERS, triangulate};
+use super::reader::Reader;
 use super::{Cause, MOST_TRIANGLES, MOST_VERTICES, guarded};
 use crate::mesh::{Image, Material, Model};
 use element::{COLOR, Face, NORMAL, POSITION, UV, Vertex};
@@ -86,12 +87,15 @@ fn parse(bytes: &[u8]) -> Result<(Header, Vec<Vertex>, Vec<Face>), Cause> {
     if !header.elements.get("vertex").is_some_and(|element| has_all(element, &POSITION)) {
         return Err("it has no `vertex` element with `x`, `y` and `z`".into());
     }
-    let (mut vertices, mut faces) = (Vec::<Vertex>::new(), Vec::new());
-    for (name, element) in header.elements.iter().filter(|(_, element)| !element.properties.is_empty()) {
+    let elements = || header.elements.iter().filter(|(_, element)| !element.properties.is_empty());
+    for (name, element) in elements() {
         let most = if name == "vertex" { MOST_VERTICES } else { MOST_TRIANGLES };
         if element.count > most {
             return Err(format!("it claims {} of the element `{name}`, and the limit is {most}", element.count));
         }
+    }
+    let (mut vertices, mut faces) = (Vec::<Vertex>::new(), Vec::new());
+    for (name, element) in elements() {
         let explain = |error| explain(&format!("`{name}` list"), error);
         if name == "vertex" {
             vertices = Parser::new().read_payload_for_element(&mut source, element, &header).map_err(explain)?;
@@ -100,7 +104,12 @@ fn parse(bytes: &[u8]) -> Result<(Header, Vec<Vertex>, Vec<Face>), Cause> {
                 Parser::new().read_payload_for_element(&mut source, element, &header).map_err(explain)?;
             match name.as_str() {
                 "face" => faces.extend(read),
-                "tristrips" => faces.extend(read.iter().flat_map(Face::of_strips).take(MOST_TRIANGLES + 1)),
+                "tristrips"
+                    if read.iter().flat_map(|own| &own.corners).map(Vec::len).sum::<usize>() > MOST_TRIANGLES =>
+                {
+                    return Err(format!("the model has more than {MOST_TRIANGLES} triangles"));
+                }
+                "tristrips" => faces.extend(read.iter().flat_map(Face::of_strips)),
                 _ => {}
             }
         }
@@ -118,7 +127,7 @@ fn texture_names(header: &Header) -> impl Iterator<Item = &str> {
 }
 
 fn add_material(name: &str, reader: &mut Reader, model: &mut Model) -> Option<usize> {
-    let image = files::locate(reader.folder(), name).and_then(|path| reader.read(&path)).and_then(files::core_image);
+    let image = reader.locate(reader.folder(), name).and_then(|path| reader.read(&path)).and_then(images::core);
     let (mime_type, bytes) =
         image.map_err(|cause| reader.warn(format!("the texture `{name}` is left out: {cause}"))).ok()?;
     model.materials.push(Material { name: name.into(), color_image: Some(model.images.len()), ..Material::default() });

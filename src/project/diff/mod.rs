@@ -41,7 +41,7 @@ pub struct DiffOptions {
     /// A PNG to draw the worst poses in: old, new, and a heat map of the difference.
     pub output: Option<PathBuf>,
     /// The millimetres by which a pose may move and still be the same, by default 0.1.
-    pub tolerance: Option<f32>,
+    pub tolerance_mm: Option<f32>,
     /// For the picture: the width of a tile in pixels, by default 256.
     pub size: Option<u32>,
     /// For the picture: the views, by default the front.
@@ -92,7 +92,7 @@ struct Moved {
 /// If an input or an option is wrong, or the picture cannot be written or would replace an input. A difference is no
 /// error here.
 pub fn diff(old: &Input, new: &Input, options: &DiffOptions) -> Result<Outcome<Difference>> {
-    let (tolerance, size) = (options.tolerance.unwrap_or(TOLERANCE), options.size.unwrap_or(TILE_PIXELS));
+    let (tolerance, size) = (options.tolerance_mm.unwrap_or(TOLERANCE), options.size.unwrap_or(TILE_PIXELS));
     if !(0.0..f32::INFINITY).contains(&tolerance) {
         let error = Diagnostic::error(format!("the tolerance cannot be {tolerance}"));
         return Err(error.help("it is a distance in millimetres, of 0 or more").into());

@@ -23,7 +23,7 @@ use crate::take::Take;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FixOptions {
-    /// A recorded performance, as CSV, whose frames are checked and repaired too.
+    /// A take, in any form that [`bake`](fn@crate::bake) reads, whose frames are checked and repaired too.
     pub take: Option<PathBuf>,
 }
 
@@ -58,7 +58,7 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
     drop(output::Writer::new(&files).stage(out, &[])?);
     let text = is_text.then(|| Text::new(input, &loaded.rig, out)).transpose()?;
     if let Some(text) = text.as_ref().filter(|text| text.is_of_sculpts) {
-        loaded = load_text(out, &text.clone().finish())?;
+        loaded = load_text(input, out, &text.clone().finish())?;
     }
 
     let (source, mut warnings) = (loaded.rig, loaded.warnings);
@@ -68,7 +68,7 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
     let write = |repairs: &[Repair], repaired: &Rig| match &text {
         Some(text) => {
             let text = with_repairs(text, repairs, &source);
-            let Loaded { rig, warnings, .. } = load_text(out, &text)?;
+            let Loaded { rig, warnings, .. } = load_text(input, out, &text)?;
             Ok((Written { bytes: text.into_bytes(), folded: Vec::new(), warnings }, rig))
         }
         None => as_glb(&case, repaired, out),
@@ -86,8 +86,9 @@ pub fn fix(input: &Input, out: impl AsRef<Path>, options: &FixOptions) -> Result
     Ok(Outcome { value, written: vec![out.to_owned()], warnings })
 }
 
-fn load_text(path: &Path, text: &str) -> Result<Loaded> {
-    compile(&Spec::as_file(path, text)?, None, &Input::new(path))
+/// `input` gives only the folders that it allows: its other settings are in the text.
+fn load_text(input: &Input, path: &Path, text: &str) -> Result<Loaded> {
+    compile(&Spec::as_file(path, text)?, None, &input.allowed.iter().fold(Input::new(path), Input::allow_folder))
 }
 
 fn as_glb(case: &Case<'_>, repaired: &Rig, out: &Path) -> Result<(Written, Rig)> {

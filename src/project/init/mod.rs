@@ -27,10 +27,12 @@ pub struct InitOptions {
     pub presets: Vec<String>,
     /// Replace a rig or a picture that is there already.
     pub force: bool,
+    /// As [`Input::allow_folder`].
+    pub allowed_folders: Vec<PathBuf>,
 }
 
 /// What [`init`](fn@init) made of a model.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Draft {
     /// If not, the rig has the landmarks still to fill in, and the warnings say why.
@@ -60,6 +62,7 @@ pub fn init(model: impl AsRef<Path>, options: &InitOptions) -> Result<Outcome<Dr
     let is_bare = options.presets.is_empty() && !is_rig;
     let presets = if is_bare { vec![DEFAULT_PRESET.into()] } else { options.presets.clone() };
     let input = presets.iter().fold(Input::new(path), Input::preset);
+    let input = options.allowed_folders.iter().fold(input, Input::allow_folder);
     let usual = if is_rig { path.with_extension("png") } else { format!("{}.toml", input.stem()).into() };
     let out = options.output.clone().unwrap_or(usual);
     output::extension(&out, if is_rig { &["png"] } else { &["toml"] })?;
@@ -67,7 +70,7 @@ pub fn init(model: impl AsRef<Path>, options: &InitOptions) -> Result<Outcome<Dr
     let spec = if is_rig { Spec::from_file(path, &presets) } else { Spec::from_presets(&presets) }?;
     let plan = Plan::new(&spec)?;
     let mesh = if is_rig { spec.mesh.file.as_ref().ok_or_else(|| Error::new("the rig names no mesh"))? } else { path };
-    let source = import::read(mesh)?;
+    let source = import::read(mesh, &input.allowed)?;
     let mut read = [spec.files.clone(), source.files, vec![path.into()]].concat();
     let (survey, mut warnings, caveats) = match build::survey(&plan, &source.rig) {
         Ok(survey) if survey.head.features.is_none() => {

@@ -21,12 +21,14 @@ pub(super) struct Selector {
 /// What a piece answers to.
 type Names<'a> = &'a dyn Fn(&Piece) -> Vec<String>;
 
-/// `wanted` has an entry for each vertex. `position` writes a point of the head's space in that of the file.
-pub(super) fn select(survey: &Survey, wanted: &[bool], position: impl Fn(Vec3) -> String) -> Option<Selector> {
-    let model = &survey.model;
+/// `needed` has an entry for each vertex. `position` writes a point of the head's space in that of the file.
+pub(super) fn select(survey: &Survey, needed: &[bool], position: impl Fn(Vec3) -> String) -> Option<Selector> {
+    let (model, weld) = (&survey.model, &survey.head.weld);
+    // A stray vertex takes no role from a rig, so it may be picked or not.
+    let wanted = &Vec::from_iter(needed.iter().zip(&weld.point_of).map(|(&own, &p)| own || weld.is_stray(p as usize)));
     let material = |piece: &Piece| piece.material.iter().map(|&m| model.materials[m].name.clone()).collect();
     let by = |order: [(&str, Names); 2]| {
-        let mut left = wanted.to_vec();
+        let mut left = needed.to_vec();
         let tables =
             order.into_iter().filter_map(|(key, names)| by_names(&model.pieces, key, names, wanted, &mut left));
         (tables.collect::<Vec<_>>(), left)

@@ -151,20 +151,24 @@ impl Draft<'_> {
 
     fn parts(&mut self, survey: &Survey, position: &dyn Fn(Vec3) -> String) {
         self.lines.extend(["", "[parts]"].map(String::from));
-        let roles = survey.head.weld.scatter(&survey.head.roles);
+        let (weld, roles) = (&survey.head.weld, &survey.head.roles);
+        let role = |&point: &u32| Some(roles[point as usize]).filter(|_| !weld.is_stray(point as usize));
+        let roles: Vec<Option<Role>> = weld.point_of.iter().map(role).collect();
+        let among = |wanted: &[Role], role: &Option<Role>| role.is_some_and(|role| wanted.contains(&role));
         let pick = |wanted: &[Role]| {
-            let wanted: Vec<bool> = roles.iter().map(|role| wanted.contains(role)).collect();
+            let wanted: Vec<bool> = roles.iter().map(|role| among(wanted, role)).collect();
             wanted.contains(&true).then(|| select(survey, &wanted, position))
         };
         let is_named = |wanted: &[Role]| pick(wanted).flatten().is_some_and(|selector| selector.is_by_name);
-        let are_one = Role::EYES.iter().all(|eye| roles.contains(eye) && !is_named(&[*eye])) && is_named(&Role::EYES);
+        let are_one =
+            Role::EYES.iter().all(|eye| roles.contains(&Some(*eye)) && !is_named(&[*eye])) && is_named(&Role::EYES);
         for role in Role::ALL {
             let (key, wanted) = match role {
                 Role::EyeLeft if are_one => ("eyes", &Role::EYES[..]),
                 Role::EyeRight if are_one => continue,
                 _ => (role.name(), &[role][..]),
             };
-            let count = roles.iter().filter(|role| wanted.contains(role)).count();
+            let count = roles.iter().filter(|role| among(wanted, role)).count();
             let line = match pick(wanted) {
                 Some(Some(selector)) => format!("# {key} = {} # {count} vertices", selector.value),
                 Some(None) => format!("# `{key}` has {count} vertices, found by their shape: no short line picks them"),

@@ -26,6 +26,7 @@ pub(super) struct Reader<'a> {
     rig: &'a Rig,
     fitter: &'a Fitter<'a>,
     neutral: Option<Neutral>,
+    allowed: &'a [PathBuf],
     notes: Mutex<Notes>,
 }
 
@@ -79,8 +80,8 @@ pub(super) fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(rig: &'a Rig, fitter: &'a Fitter<'a>, neutral: Option<&Path>) -> Result<Self> {
-        let mut reader = Self { rig, fitter, neutral: None, notes: Mutex::default() };
+    pub fn new(rig: &'a Rig, fitter: &'a Fitter<'a>, neutral: Option<&Path>, allowed: &'a [PathBuf]) -> Result<Self> {
+        let mut reader = Self { rig, fitter, neutral: None, allowed, notes: Mutex::default() };
         if let Some(path) = neutral {
             let mesh = reader.read(path)?;
             reader.neutral = Some(reader.neutral(path, mesh)?);
@@ -205,7 +206,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_model(&self, path: &Path) -> Result<Mesh> {
-        let import::Imported { rig, files, .. } = import::read(path)?;
+        let import::Imported { rig, files, .. } = import::read(path, self.allowed)?;
         self.note(|notes| notes.read.extend(files));
         let (model, to_scene) = (at_rest(&rig), rig.logic.to_scene().unwrap_or_default());
         let mut points = vec![Vec3::ZERO; model.source_count];

@@ -85,7 +85,7 @@ pub fn solve(input: &Input, options: &SolveOptions) -> Result<Outcome<Solution>>
     let frames = match &options.target {
         Some(target) => {
             let paths = if is_take { meshes::in_folder(target)? } else { vec![target.clone()] };
-            let reader = Reader::new(&rig, &fitter, options.neutral.as_deref())?;
+            let reader = Reader::new(&rig, &fitter, options.neutral.as_deref(), &input.allowed)?;
             let frames = to_meshes(&rig, &fitter, &reader, &paths, options)?;
             let is_near = frames.iter().all(|frame| frame.error_mm.mean() < NEAR_MM * 1e3 * rig.millimetre());
             reader.finish(is_near, &mut warnings, &mut files);

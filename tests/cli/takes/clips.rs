@@ -12,7 +12,7 @@ fn ada(more: &str) -> Desk {
     let desk = Desk::new();
     desk.write(
         "rig.toml",
-        &format!("preset = {}\n{more}", Value::from(format!("{}/rigs/ada.toml", env!("CARGO_MANIFEST_DIR")))),
+        format!("preset = {}\n{more}", Value::from(format!("{}/rigs/ada.toml", env!("CARGO_MANIFEST_DIR")))),
     );
     desk.succeed("build rig.toml -o ada.glb");
     desk
@@ -34,7 +34,7 @@ fn osipa_takes_arkit_input_side_by_side_and_seals_on_rhubarbs_closure() {
     let desk = ada("[inputs]\nwink = { blinkLeft = 1, \"mood.y\" = 0.5 }\ncheekPuff = false\n");
     let rig = Rig::load(desk.path("ada.glb")).unwrap();
     let header = "seconds,MouthSmileLeft,MouthSmileRight,MouthFrownRight,EyeBlinkRight,EyeLookOutLeft,EyeLookInRight,wink,CheekPuff";
-    desk.write("a.csv", &format!("{header}\n0,0.5,0.25,0,1,0,0,0,0\n1,0,0,1,0,0.6,0.6,0,1\n2,0,0,0,0,0,0,1,0\n"));
+    desk.write("a.csv", format!("{header}\n0,0.5,0.25,0,1,0,0,0,0\n1,0,0,1,0,0.6,0.6,0,1\n2,0,0,0,0,0,0,1,0\n"));
     let warnings = desk.succeed("bake ada.glb a.csv --tolerance 0 -o a.glb").stderr;
     assert!(warnings.contains("no control for 1 of") && warnings.contains("CheekPuff"), "{warnings}");
     let clip = Weights::of(&File::of(&desk.read("a.glb")), "a");

@@ -5,8 +5,6 @@ mod clips;
 mod pictures;
 mod reading;
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::graft::file::{File, list, name};
@@ -17,16 +15,12 @@ const SHAPES: [&str; 6] = ["jawOpen", "eyeBlink_L", "eyeBlink_R", "mouthLeft", "
 
 impl Desk {
     /// With `face.gltf`: one triangle, whose weights are the values of its controls.
-    fn with_face() -> Self {
+    pub fn with_face() -> Self {
         let (desk, mut model) = (Self::new(), serde_json::from_str::<Value>(TRIANGLE_GLTF).unwrap());
         model["meshes"][0]["primitives"][0]["targets"] = json!(SHAPES.map(|_| json!({ "POSITION": 0 })));
         model["meshes"][0]["extras"]["targetNames"] = json!(SHAPES);
-        desk.write("face.gltf", &model.to_string());
+        desk.write("face.gltf", model.to_string());
         desk
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
     }
 
     /// The clip that a take of that name and text gives on `face.gltf`, and the warnings.

@@ -113,10 +113,11 @@ fn tufts(stage: &Stage<'_>) -> Vec<Tuft> {
     let (subject, model, rest) = (stage.subject, &stage.rig.model, stage.rest());
     let (head, origin) = (&subject.head, subject.face.origin());
     let is_follower = |&point: &u32| head.roles[point as usize] == Role::Follower;
-    let drawn = model.pieces.iter().filter(|piece| {
+    let is_drawn = |piece: u32| {
+        let piece = &model.pieces[piece as usize];
         !model.is_clear(piece) || piece.material.is_some_and(|material| model.materials[material].color.w > LEAST_ALPHA)
-    });
-    let triangles = drawn.flat_map(|piece| &head.weld.triangles[piece.triangles.clone()]);
+    };
+    let triangles = head.weld.triangles.iter().zip(&head.weld.piece_of).filter(|(_, p)| is_drawn(**p)).map(|(t, _)| t);
     let mut pieces = head.weld.islands_of(triangles.filter(|triangle| triangle.iter().all(is_follower)));
     let places = |piece: &[u32]| piece.iter().map(|&point| rest[point as usize]).collect::<Vec<Vec3>>();
     let is_of_scalp = |places: &[Vec3]| {

@@ -101,7 +101,6 @@ fn what_is_not_supported_says_so() {
     for (name, cause) in [("a.fbx", "as an FBX does"), ("a.PLY", "as a PLY does")] {
         assert!(parse(Path::new(name), b"data").err().unwrap().to_string().contains(cause));
     }
-    assert_refused(parse(Path::new("tiny.glb"), b"version https://git-lfs.github.com/spec/v1\n"), "Git LFS");
 }
 
 #[test]

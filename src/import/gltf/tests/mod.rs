@@ -128,7 +128,7 @@ impl Tiny {
 }
 
 fn png() -> Vec<u8> {
-    crate::import::files::png(&image::DynamicImage::new_rgb8(1, 1)).unwrap()
+    crate::import::images::png(&image::DynamicImage::new_rgb8(1, 1)).unwrap()
 }
 
 fn posed(rig: &Rig, controls: &[(&str, f32)]) -> Vec<Vec3> {

@@ -17,7 +17,7 @@ fn a_glb_a_data_uri_and_a_file_beside_it_give_the_same_model() {
     let [text, buffer] = ["tiny.gltf", "the buffer.bin"].map(|name| folder.path().join(name));
     fs::write(&text, tiny.gltf(Some("the%20buffer.bin"))).unwrap();
     fs::write(&buffer, &tiny.binary).unwrap();
-    let beside = read(&text).unwrap();
+    let beside = read(&text, &[]).unwrap();
     assert_eq!(beside.files, [text, buffer]);
     let embedded = parse(Path::new("tiny.gltf"), &tiny.gltf(None)).unwrap();
     for other in [beside, embedded] {
