@@ -5,8 +5,14 @@ use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
+use crate::diag::Diagnostic;
+
 /// Why a file cannot be read, as the end of a sentence that has named the file.
 pub(crate) type Cause = String;
+
+pub(crate) fn unreadable(path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
+}
 
 /// The bytes of an ordinary file of at most `most_mb`. A device or a pipe might never end, so it is refused.
 pub(crate) fn read(path: &Path, most_mb: u64) -> Result<Vec<u8>, Cause> {

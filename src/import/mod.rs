@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 
 use crate::diag::{Diagnostic, Result};
-use crate::files::{self, Cause};
+use crate::files::{self, Cause, unreadable};
 use crate::rig::Rig;
 pub(crate) use gltf::{Accessors, Clip, Performance, Unpacked, reopen, reread, reread_whole};
 pub(crate) use plain::{add_target_control, root_bone, target_logic, unique_name};
@@ -45,7 +45,7 @@ pub(crate) fn read(path: &Path, allowed: &[PathBuf]) -> Result<Imported> {
     if let Some(lost) = allowed.iter().find(|folder| !folder.is_dir()) {
         return Err(Diagnostic::error(format!("cannot allow `{}`: there is no such folder", lost.display())).into());
     }
-    let bytes = files::read(path, MOST_FILE_MB).map_err(|cause| failure(path, &cause))?;
+    let bytes = files::read(path, MOST_FILE_MB).map_err(|cause| unreadable(path, &cause))?;
     decode(path, &bytes, Reader::new(path, allowed))
 }
 
@@ -62,19 +62,15 @@ fn decode(path: &Path, bytes: &[u8], mut reader: Reader) -> Result<Imported> {
         Format::Ply => ply::read(bytes, &mut reader).map(|model| (plain::rigid_rig(model), false)),
         Format::Obj => obj::read(bytes, &mut reader).map(|model| (plain::rigid_rig(model), false)),
     };
-    let (rig, built) = read.map_err(|cause| failure(path, &cause))?;
-    rig.validate().map_err(|cause| failure(path, &cause))?;
+    let (rig, built) = read.map_err(|cause| unreadable(path, &cause))?;
+    rig.validate().map_err(|cause| unreadable(path, &cause))?;
     Ok(Imported { rig, built, warnings: reader.warnings, files: reader.files })
 }
 
 /// The `v` lines of an OBJ or the vertices of a PLY, in order, whatever its faces are.
 pub(crate) fn read_points(path: &Path) -> Result<Vec<Vec3>> {
     let points = |bytes: Vec<u8>| if bytes.starts_with(b"ply") { ply::points(&bytes) } else { obj::points(&bytes) };
-    Ok(files::read(path, MOST_FILE_MB).and_then(points).map_err(|cause| failure(path, &cause))?)
-}
-
-fn failure(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
+    Ok(files::read(path, MOST_FILE_MB).and_then(points).map_err(|cause| unreadable(path, &cause))?)
 }
 
 /// Runs another crate's decoder on a file's bytes. A fault of its own on damaged data is then an error like any other.
@@ -93,15 +89,15 @@ impl Format {
     /// Goes by the contents where they tell, and otherwise by the name.
     fn of(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let refuse = |cause: &str| Err(failure(path, cause).help("export the model as glTF, GLB, FBX, OBJ or PLY"));
+        let refuse = |cause: &str| Err(unreadable(path, cause).help("export the model as glTF, GLB, FBX, OBJ or PLY"));
         match extension.as_str() {
-            _ if bytes.is_empty() => Err(failure(path, "the file is empty")),
+            _ if bytes.is_empty() => Err(unreadable(path, "the file is empty")),
             _ if bytes.starts_with(b"glTF") => Ok(Self::Gltf),
             _ if bytes.starts_with(fbx::BINARY_MARK) => Ok(Self::Fbx),
             _ if bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r") => Ok(Self::Ply),
             "fbx" => Ok(Self::Fbx),
-            "ply" => Err(failure(path, "it does not start as a PLY does")),
-            "glb" | "vrm" => Err(failure(path, "it does not start as a GLB does")),
+            "ply" => Err(unreadable(path, "it does not start as a PLY does")),
+            "glb" | "vrm" => Err(unreadable(path, "it does not start as a GLB does")),
             "gltf" => Ok(Self::Gltf),
             "obj" => Ok(Self::Obj),
             _ => refuse("it is not a kind of model file that is supported"),

@@ -50,13 +50,17 @@ pub(crate) fn add_target_control(logic: &mut Logic, name: String, rest: f32) -> 
 
 /// `name`, or if that is taken the first of `name_2`, `name_3` and so on that is not.
 pub(crate) fn unique_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    numbered_after(name, 1, is_taken).0
+}
+
+/// The same with the numbers after `number`, and the last that was tried.
+fn numbered_after(name: &str, mut number: usize, is_taken: impl Fn(&str) -> bool) -> (String, usize) {
     let mut unique = name.to_owned();
-    let mut number = 1;
     while is_taken(&unique) {
         number += 1;
         unique = format!("{name}_{number}");
     }
-    unique
+    (unique, number)
 }
 
 /// Gives names as [`unique_name`] does, without counting up from the start for each of many that are the same.
@@ -68,11 +72,8 @@ pub(super) struct Names {
 
 impl Names {
     pub fn unique(&mut self, name: &str) -> String {
-        let (mut unique, mut number) = (name.to_owned(), self.taken.get(name).copied().unwrap_or(1));
-        while self.taken.contains_key(&unique) {
-            number += 1;
-            unique = format!("{name}_{number}");
-        }
+        let last = self.taken.get(name).copied().unwrap_or(1);
+        let (unique, number) = numbered_after(name, last, |own| self.taken.contains_key(own));
         self.taken.extend([(name.to_owned(), number), (unique.clone(), 1)]);
         unique
     }

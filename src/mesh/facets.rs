@@ -56,12 +56,15 @@ impl Facet {
     }
 }
 
+/// The same for points in the same place. Adding zero turns -0.0 into 0.0.
+pub(crate) fn place_key(at: Vec3) -> [u32; 3] {
+    (at + 0.0).to_array().map(f32::to_bits)
+}
+
 /// For each vertex, the first that has its position.
 pub(super) fn places(model: &Model) -> Vec<u32> {
     let mut first = HashMap::with_capacity(model.positions.len());
-    // Adding zero turns -0.0 into 0.0.
-    let key = |at: &Vec3| (*at + 0.0).to_array().map(f32::to_bits);
-    (0..).zip(&model.positions).map(|(vertex, at)| *first.entry(key(at)).or_insert(vertex)).collect()
+    (0..).zip(&model.positions).map(|(vertex, &at)| *first.entry(place_key(at)).or_insert(vertex)).collect()
 }
 
 /// Every side of every triangle, with those of one edge together.

@@ -18,6 +18,7 @@ mod winding;
 mod written;
 
 pub(crate) use corners::{corner, corners};
+pub(crate) use facets::place_key;
 pub(crate) use field::Pull;
 pub(crate) use kept::*;
 pub(crate) use mapping::{Wrap, color_terms};

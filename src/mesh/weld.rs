@@ -90,6 +90,21 @@ impl Weld {
         }
         islands
     }
+
+    /// Each point's place among `islands`, and for each island those of `triangles` that are in it.
+    pub fn sort_into<'t>(
+        &self,
+        islands: &[Vec<u32>],
+        triangles: impl IntoIterator<Item = &'t [u32; 3]>,
+    ) -> (Vec<usize>, Vec<Vec<[u32; 3]>>) {
+        let mut island_of = vec![0; self.vertex_of.len()];
+        for (island, members) in islands.iter().enumerate() {
+            members.iter().for_each(|&point| island_of[point as usize] = island);
+        }
+        let mut own = vec![Vec::new(); islands.len()];
+        triangles.into_iter().for_each(|triangle| own[island_of[triangle[0] as usize]].push(*triangle));
+        (island_of, own)
+    }
 }
 
 fn strays(count: usize, triangles: &[[u32; 3]], flat: impl Iterator<Item = [u32; 3]>) -> Vec<Stray> {

@@ -61,30 +61,19 @@ impl Weld {
             let corners = triangles.iter().map(|triangle| triangle.map(|point| points[point as usize]));
             corners.map(|[a, b, c]| (b - a).cross(c - a).length()).sum::<f32>()
         };
-        let pieces = self.triangles_by_island().1.into_iter().map(|triangles| (area(&triangles), triangles));
+        let (_, own) = self.sort_into(&self.islands(), &self.triangles);
+        let pieces = own.into_iter().map(|triangles| (area(&triangles), triangles));
         pieces.max_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(_, triangles)| is_inside_out(points, &triangles))
     }
 
     /// Turns over each connected piece that is inside out. If most are, all are turned: a flat or hollow piece does not
     /// show which way it should face.
     pub fn turn_outward(&mut self, points: &[Vec3]) {
-        let (island_of, own) = self.triangles_by_island();
+        let (island_of, own) = self.sort_into(&self.islands(), &self.triangles);
         let ways: Vec<f64> = own.iter().map(|triangles| outwardness(points, triangles.iter().copied())).collect();
         let [inward, outward] = [-1.0, 1.0].map(|sign| ways.iter().filter(|&way| sign * way > CLEARLY).count());
         let is_wrong = |triangle: &[u32; 3]| inward > outward || ways[island_of[triangle[0] as usize]] < -CLEARLY;
         self.triangles.iter_mut().filter(|own| is_wrong(own)).for_each(|triangle| *triangle = turned(*triangle));
-    }
-
-    /// Each point's island, and each island's triangles.
-    fn triangles_by_island(&self) -> (Vec<usize>, Vec<Vec<[u32; 3]>>) {
-        let islands = self.islands();
-        let mut island_of = vec![0; self.vertex_of.len()];
-        for (island, members) in islands.iter().enumerate() {
-            members.iter().for_each(|&point| island_of[point as usize] = island);
-        }
-        let mut own = vec![Vec::new(); islands.len()];
-        self.triangles.iter().for_each(|triangle| own[island_of[triangle[0] as usize]].push(*triangle));
-        (island_of, own)
     }
 }
 

@@ -26,7 +26,7 @@ impl BaselineFile {
         let Some(path) = options.baseline.clone() else {
             return if is_updated { Err(Error::new("there is no baseline to update")) } else { Ok(None) };
         };
-        let failure = |cause: String| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()));
+        let failure = |cause: String| files::unreadable(&path, &cause);
         let baseline = match files::read(&path, MOST_BASELINE_MB) {
             Ok(bytes) if is_updated && bytes.is_empty() => Baseline::default(),
             Ok(bytes) => Baseline::parse(&files::decode(&bytes)).map_err(failure)?,

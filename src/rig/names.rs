@@ -40,9 +40,8 @@ pub(crate) fn are_alike(one: &str, other: &str) -> bool {
     };
     let is_one_scope = || scope(one).zip(scope(other)).is_none_or(|(a, b)| a == b);
     // What is after the dot of `smile.001` tells one copy from another, and names nothing.
-    one == other
-        || Some(key_of(one)).is_some_and(|own| own.contains(char::is_alphabetic) && own == key_of(other))
-            && is_one_scope()
+    let is_shared = |key: String| key.contains(char::is_alphabetic) && key == key_of(other);
+    one == other || is_shared(key_of(one)) && is_one_scope()
 }
 
 /// The place of `name` among `names`, or else that of the only one that is another spelling of it.

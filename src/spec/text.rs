@@ -17,8 +17,7 @@ pub(crate) fn read_source(path: &Path) -> Result<Source, Diagnostic> {
         true => Ok(files::decode_exactly(&bytes)?.into_owned()),
         false => Err("it is not a `.toml` file, nor a link to one".into()),
     });
-    let text = text.map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display())))?;
-    Ok(source(path, text))
+    Ok(source(path, text.map_err(|cause| files::unreadable(path, &cause))?))
 }
 
 fn source(path: &Path, text: String) -> Source {

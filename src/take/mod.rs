@@ -22,7 +22,7 @@ pub(crate) use wiring::Wiring;
 
 use crate::diag::{Diagnostic, Error, Result};
 use crate::eval::Inputs;
-use crate::files::{self, Cause, number};
+use crate::files::{self, Cause, number, unreadable};
 use crate::rig::{Rig, key_of};
 use crate::spec::{KeySpec, TakeSpec};
 use channels::Channels;
@@ -135,7 +135,7 @@ impl Frames {
 
 /// Goes by the contents, since trackers call their files anything.
 fn recording(path: &Path, fps: Option<f32>) -> Result<Channels> {
-    let bytes = files::read(path, MOST_FILE_MB).map_err(|cause| failure(path, &cause))?;
+    let bytes = files::read(path, MOST_FILE_MB).map_err(|cause| unreadable(path, &cause))?;
     let text = files::decode(&bytes);
     let read = match text.trim_start().chars().next() {
         None => Err("the file is empty".into()),
@@ -146,12 +146,8 @@ fn recording(path: &Path, fps: Option<f32>) -> Result<Channels> {
     read.map_err(|cause| {
         let hint = "a take is CSV with a column for each channel; the JSON of Rhubarb, Audio2Face or MediaPipe; \
                     Rhubarb's TSV; or a `.toml` of keyed poses";
-        Error::from(failure(path, &cause).help(hint))
+        Error::from(unreadable(path, &cause).help(hint))
     })
-}
-
-fn failure(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
 }
 
 /// Each frame holds a value for every control and target, so a short text can ask for gigabytes.

@@ -47,15 +47,11 @@ impl<'a> Scene<'a> {
             a == b && b == c
         };
         let members = weld.islands_of(weld.triangles.iter().filter(is_whole));
-        let mut island_of = vec![0; points.len()];
-        for (island, members) in members.iter().enumerate() {
-            members.iter().for_each(|&point| island_of[point as usize] = island);
-        }
-        let (mut triangles, mut areas) = (vec![Vec::new(); members.len()], vec![0.0; points.len()]);
-        for triangle in weld.triangles.iter().filter(is_whole) {
+        let (_, triangles) = weld.sort_into(&members, weld.triangles.iter().filter(is_whole));
+        let mut areas = vec![0.0; points.len()];
+        for triangle in triangles.iter().flatten() {
             let [a, b, c] = triangle.map(|point| points[point as usize]);
             triangle.iter().for_each(|&point| areas[point as usize] += (b - a).cross(c - a).length() / 6.0);
-            triangles[island_of[triangle[0] as usize]].push(*triangle);
         }
         let island = |(members, triangles): (Vec<u32>, Vec<[u32; 3]>)| {
             let each = || members.iter().map(|&point| (points[point as usize], areas[point as usize]));

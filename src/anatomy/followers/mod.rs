@@ -10,7 +10,7 @@ use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 use super::Head;
-use crate::mesh::{Anchor, Nearest, Surface};
+use crate::mesh::{Anchor, Nearest, Surface, place_key};
 use crate::rig::Role;
 use hair::Hair;
 use lashes::Lids;
@@ -109,11 +109,6 @@ fn on_skin(head: &Head) -> Vec<(usize, Root)> {
         *root = *first.entry(place_key(head.points()[*point])).or_insert(*root);
     }
     bound
-}
-
-/// The same for points in the same place. Adding zero turns -0.0 into 0.0.
-fn place_key(at: Vec3) -> [u32; 3] {
-    (at + 0.0).to_array().map(f32::to_bits)
 }
 
 /// The points of each connected follower, and its triangles over their places in that list. One that is welded

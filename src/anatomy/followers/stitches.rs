@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Root, place_key};
+use super::Root;
 use crate::anatomy::Head;
-use crate::mesh::Anchor;
+use crate::mesh::{Anchor, place_key};
 use crate::rig::Role;
 
 /// Each point that shares its place with one of a firmer part, rooted on that one.

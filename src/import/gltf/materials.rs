@@ -1,5 +1,7 @@
 //! Materials and images. Each material is kept whole, beside the little of it that our renderer uses.
 
+use std::cell::LazyCell;
+
 use glam::Vec4;
 use image::{DynamicImage, Rgb, RgbImage};
 use serde_json::Value;
@@ -18,14 +20,14 @@ pub(super) fn read(decoder: &Decoder, reader: &mut Reader, model: &mut Model) ->
     let mut missing = vec![false; document.images.len()];
     let views = document.images.iter().filter_map(|image| decoder.view(image.buffer_view?).ok());
     reader.repeat(views.map(<[u8]>::len).sum::<usize>().saturating_sub(decoder.stored_bytes()))?;
-    let blank = blank_image()?;
+    let blank = LazyCell::new(blank_image);
     for (index, image) in document.images.iter().enumerate() {
         model.images.push(match read_image(image, decoder, reader) {
             Ok(image) => image,
             Err(cause) => {
                 reader.warn(format!("image {index} is left out: {cause}"));
                 missing[index] = true;
-                blank.clone()
+                blank.clone()?
             }
         });
     }

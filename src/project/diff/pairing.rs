@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::mesh::{Anchor, Model, Nearest, Piece};
+use crate::mesh::{Anchor, Model, Nearest, Piece, place_key};
 use crate::rig::Rig;
 
 /// A vertex further than this from the other surface is of a part that the other lacks, and has no motion to compare.
@@ -69,11 +69,9 @@ impl Pairing {
 }
 
 fn matches(own: &Rig, rest: &[Vec3], other: &Model, other_rest: &[Vec3], mm: f32) -> Vec<Match> {
-    // Adding zero turns -0.0 into 0.0.
-    let key = |at: Vec3| (at + 0.0).to_array().map(f32::to_bits);
     let mut vertices_at: HashMap<[u32; 3], Vec<Anchor>> = HashMap::new();
     for (vertex, &at) in (0..).zip(other_rest) {
-        vertices_at.entry(key(at)).or_default().push(Anchor::between(vertex, vertex, 0.0));
+        vertices_at.entry(place_key(at)).or_default().push(Anchor::between(vertex, vertex, 0.0));
     }
     let mut normals = vec![Vec3::ZERO; rest.len()];
     for triangle in &own.model.triangles {
@@ -92,7 +90,7 @@ fn matches(own: &Rig, rest: &[Vec3], other: &Model, other_rest: &[Vec3], mm: f32
         });
         found.par_extend(piece.vertices.clone().into_par_iter().map(|vertex| {
             let at = rest[vertex];
-            if let Some(same) = vertices_at.get(&key(at)) {
+            if let Some(same) = vertices_at.get(&place_key(at)) {
                 let places = same.iter().copied().chain(alike.iter().map(|surface| surface.to(at).0)).collect();
                 return Match { places, is_far: false };
             }
@@ -102,7 +100,8 @@ fn matches(own: &Rig, rest: &[Vec3], other: &Model, other_rest: &[Vec3], mm: f32
                 least = least.min(distance);
                 places.extend([place, surface.to(at - normals[vertex].normalize_or_zero() * UNDER_MM * mm).0]);
                 let corner = other_rest[nearest_corner(&place)];
-                places.extend(vertices_at[&key(corner)].iter().filter(|_| corner.distance(at) < ROUNDING_MM * mm));
+                places
+                    .extend(vertices_at[&place_key(corner)].iter().filter(|_| corner.distance(at) < ROUNDING_MM * mm));
             }
             Match { places, is_far: least > FAR_MM * mm }
         }));

@@ -10,6 +10,7 @@ use glam::{Affine3A, Vec3};
 use crate::build::{at_rest, find_face, is_reordered};
 use crate::check::Case;
 use crate::diag::{Diagnostic, Result};
+use crate::files::unreadable;
 use crate::import;
 use crate::mesh::Nearest;
 use crate::numeric::Warp;
@@ -63,8 +64,7 @@ pub(super) fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     const KINDS: [&str; 5] = ["obj", "ply", "glb", "gltf", "fbx"];
 
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> =
-        entries.map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", folder.display())))?;
+    let mut paths: Vec<PathBuf> = entries.map_err(|cause| unreadable(folder, &cause.to_string()))?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     paths.retain(|path| KINDS.iter().any(|kind| has_extension(path, kind)) && !name(path).starts_with('.'));
     paths.sort_by_cached_key(|path| {
